@@ -1,0 +1,13 @@
+"""The errors that the command line reports in one line, without a traceback."""
+
+
+class PolygradeError(Exception):
+    """Something the user can put right. The message names the file and the cause."""
+
+
+class Unreadable(PolygradeError):
+    """A submitted file that cannot be graded as it is."""
+
+
+class GraderFault(PolygradeError):
+    """Our failure, or the machine's. It is never recorded as a mark."""

@@ -1,0 +1,60 @@
+"""File operations that never follow a link and never leave half a file."""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+CLUTTER = frozenset({".ipynb_checkpoints", "__pycache__", "__MACOSX", ".DS_Store", ".git"})
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{os.getpid()}.partial")
+    try:
+        partial.write_bytes(content)
+        partial.replace(path)
+    except OSError as error:
+        partial.unlink(missing_ok=True)
+        raise OSError(error.errno, error.strerror, str(path)) from error
+
+
+def walk(folder: Path) -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """Everything below `folder` except folders, by relative name, and clutter unopened."""
+    pending = [(str(folder), "")]
+    while pending:
+        place, prefix = pending.pop()
+        with os.scandir(place) as entries:
+            for entry in entries:
+                if entry.name not in CLUTTER and entry.is_dir(follow_symlinks=False):
+                    pending.append((entry.path, f"{prefix}{entry.name}/"))
+                else:
+                    yield prefix + entry.name, entry
+
+
+def regular_files(folder: Path) -> dict[str, Path]:
+    """The ordinary files below `folder` in name order: no links, devices or clutter."""
+    if not folder.is_dir():
+        return {}
+    found = {
+        name: Path(entry.path)
+        for name, entry in walk(folder)
+        if entry.name not in CLUTTER and entry.is_file(follow_symlinks=False)
+    }
+    return dict(sorted(found.items()))
+
+
+def copy_files(files: Mapping[str, Path], folder: Path) -> None:
+    for name, path in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, folder / name)
+
+
+def digest(files: Mapping[str, Path], *more: object) -> str:
+    """A hash of the files' names and contents, and of anything else that matters."""
+    total = hashlib.sha256(repr((list(files), more)).encode())
+    for path in files.values():
+        with path.open("rb") as file:
+            total.update(hashlib.file_digest(file, "sha256").digest())
+    return total.hexdigest()
