@@ -1,0 +1,146 @@
+"""Turn a platform's unpacked download into one attempt per student."""
+
+import os
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from polygrade.errors import PolygradeError
+from polygrade.files import CLUTTER, walk
+from polygrade.platforms.entries import READERS, Entry
+from polygrade.platforms.names import Namer, path_parts
+from polygrade.platforms.records import Attempt, Download, Skipped
+
+
+@dataclass(frozen=True)
+class _Upload:
+    entry: Entry
+    place: str  # where it lies in the download
+    file: str  # the student's own name for it
+    path: Path
+
+
+def read_download(folder: Path) -> Download | None:
+    """None if `folder` is no platform's download: a folder per student, say, or loose notebooks."""
+    files, skipped = _survey(folder)
+    wrapper = _wrapper(files)
+    inside = {
+        place: place.removeprefix(wrapper).partition("/")
+        for place in files
+        if place.startswith(wrapper)
+    }
+    listing = {
+        top: folder / os.fsdecode((wrapper + top).encode()) if slash else files[place]
+        for place, (top, slash, _) in inside.items()
+    }
+    with_work = {top for place, (top, _, _) in inside.items() if _is_work(place)}
+    recognised = _recognise(listing, with_work, wrapper)
+    if recognised is None:
+        return None
+    platform, entries = recognised
+
+    uploads: dict[str, list[_Upload]] = defaultdict(list)
+    for place, path in files.items():
+        top, _, below = inside.get(place, ("", "", ""))
+        if entry := entries.get(top):
+            file = "/".join(path_parts(below or entry.file))
+            uploads[entry.student].append(_Upload(entry, place, file, path))
+        else:
+            reason = f"its name is not that of a {platform.title()} submission"
+            skipped.append(Skipped(place, "ignored", reason))
+    attempts = [_latest(uploads[student], skipped) for student in sorted(uploads)]
+    title = next(iter(entries.values())).title or wrapper.rstrip("/") or None
+    return Download(platform, title, attempts, sorted(skipped, key=lambda skip: skip.file))
+
+
+def _survey(folder: Path) -> tuple[dict[str, Path], list[Skipped]]:
+    files, skipped = {}, []
+    namer = Namer()
+    for name, found in sorted(walk(folder), key=lambda pair: pair[0]):
+        place = namer.fresh(os.fsencode(name).decode(errors="replace"))
+        if found.name in CLUTTER or found.name.startswith("._"):
+            skipped.append(Skipped(place, "ignored", "an editor or operating system made it"))
+        elif not found.is_file(follow_symlinks=False):
+            skipped.append(Skipped(place, "ignored", "it is a link or device, not a file"))
+        else:
+            files[place] = Path(found.path)
+    return files, skipped
+
+
+def _wrapper(files: dict[str, Path]) -> str:
+    """The one folder that holds all the work, with its slash, unless it is a student's own."""
+    tops = {place.partition("/")[:2] for place in files if "/" in place or _is_work(place)}
+    if len(tops) != 1:
+        return ""
+    top, slash = tops.pop()
+    somewhere = next(iter(files.values())).parent
+    is_entry = any(read({top: somewhere}) for read in READERS.values())
+    return top + slash if slash and not is_entry else ""
+
+
+def _recognise(
+    listing: dict[str, Path], with_work: set[str], wrapper: str
+) -> tuple[str, dict[str, Entry]] | None:
+    for platform, read in READERS.items():
+        entries = read(listing)
+        strays = listing.keys() - entries.keys()
+        rivals = [top for top in strays if top in with_work or listing[top].is_dir()]
+        if len(entries) <= len(rivals):
+            continue
+        # A class of one whose file once passed through Canvas looks like a wrapped download.
+        alone = len({entry.student for entry in entries.values()}) == 1
+        if platform == "canvas" and alone and wrapper and "submissions" not in wrapper.lower():
+            continue
+        return platform, entries
+    return None
+
+
+def _is_work(name: str) -> bool:
+    return ".ipynb" in name.lower().rpartition("/")[2] or name.lower().endswith(".zip")
+
+
+def _latest(uploads: list[_Upload], skipped: list[Skipped]) -> Attempt:
+    """The attempt that counts. The student's other files are added to `skipped`."""
+    attempts: dict[str, list[_Upload]] = defaultdict(list)
+    for upload in uploads:
+        attempts[upload.entry.attempt].append(upload)
+    whole = [each for each in attempts.values() if any(_is_work(one.file) for one in each)]
+    if len(whole) > 1 and any(each[0].entry.time is None for each in whole):
+        raise PolygradeError(
+            f"Cannot read the dates to tell which is the latest of "
+            f"{' and '.join(each[0].place for each in whole)}. Download them again with the "
+            "platform set to English, or remove the earlier attempts."
+        )
+    chosen = max(whole or attempts.values(), key=_when)
+    # A receipt stands in for a student who attached nothing, so that a person is told.
+    kept = [upload for upload in chosen if not upload.entry.is_receipt] or chosen
+    places = {upload.place for upload in kept}
+    skipped += [_passed_over(upload, chosen) for upload in uploads if upload.place not in places]
+
+    main = min(kept, key=lambda one: (".ipynb" not in one.file.lower(), not _is_work(one.file)))
+    namer = Namer()
+    for upload in kept:
+        for folder in Path(upload.file).parents:
+            namer.fresh(folder.as_posix())
+    return Attempt(
+        student=main.entry.student,
+        name=main.entry.name,
+        submitted_at=main.entry.time,
+        late=any(upload.entry.late for upload in kept),
+        files={namer.fresh(upload.file): upload.path for upload in kept},
+        origin=main.entry.origin,
+    )
+
+
+def _when(attempt: list[_Upload]) -> datetime:
+    return attempt[0].entry.time or datetime.min
+
+
+def _passed_over(upload: _Upload, chosen: list[_Upload]) -> Skipped:
+    counted = f"the attempt of {chosen[0].entry.time or chosen[0].entry.attempt} counts"
+    if upload.entry.is_receipt:
+        return Skipped(upload.place, "ignored", "it is the platform's receipt")
+    if _when([upload]) > _when(chosen):
+        return Skipped(upload.place, "ignored", f"this attempt has no notebook, so {counted}")
+    return Skipped(upload.place, "superseded", counted)

@@ -1,0 +1,74 @@
+"""Find the row of a roster or grade sheet that a mark belongs to."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from urllib.parse import unquote
+
+from polygrade.errors import PolygradeError
+from polygrade.platforms.grid import UNDECODED
+from polygrade.platforms.records import Enrolled, Mark
+
+
+def words(text: str) -> list[str]:
+    """Runs of letters and of digits, without case or Latin accents."""
+    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)).casefold()
+    # Other scripts' combining marks are vowels, which tell names apart.
+    kept = (char if unicodedata.category(char)[0] in "LMN" else " " for char in plain)
+    return re.findall(r"\d+|[^\d ]+", "".join(kept))
+
+
+def squashed(text: str) -> str:
+    return "".join(words(text))
+
+
+def _id_key(text: str) -> str:
+    """Brightspace writes `#` before an id, and spreadsheets drop zeros or add `.0`."""
+    key = unicodedata.normalize("NFC", text).strip().lstrip("#'").casefold()
+    number = re.fullmatch(r"([0-9]+)(?:\.0+)?", key)
+    return number[1].lstrip("0") or "0" if number else key
+
+
+class Directory:
+    """Look-ups in constant time. Each gives positions in `people`: one, none or a clash."""
+
+    def __init__(self, people: Sequence[Enrolled]) -> None:
+        self._own_ids: dict[str, set[int]] = defaultdict(set)
+        self._other_ids: dict[str, set[int]] = defaultdict(set)
+        self._mailboxes: dict[str, set[int]] = defaultdict(set)
+        self._names: dict[str, set[int]] = defaultdict(set)
+        self._garbled = next((one.name for one in people if UNDECODED in one.name), None)
+        for position, person in enumerate(people):
+            for rank, key in enumerate(map(_id_key, person.ids)):
+                (self._other_ids if rank else self._own_ids)[key].add(position)
+                if "@" in key:
+                    self._mailboxes[key.partition("@")[0]].add(position)
+            # "Family, Given" and "Given Family" are rotations of each other.
+            parts = words(person.name)[:20]
+            for turn in range(len(parts)):
+                self._names["".join(parts[turn:] + parts[:turn])].add(position)
+
+    def by_id(self, mark: Mark) -> set[int]:
+        key = _id_key(unquote(mark.student))
+        tiers = (self._own_ids, self._other_ids, self._mailboxes)
+        return next((tier[key] for tier in tiers if key in tier), set())
+
+    def by_name(self, mark: Mark) -> set[int]:
+        """For marks whose ids are of another kind than the rows', and equal only by chance."""
+        if not squashed(mark.name) or mark.name == mark.student:
+            return self.by_id(mark)
+        if not mark.student.replace("-", "").isdigit() and (found := self.by_id(mark)):
+            return found
+        if self._garbled:
+            raise PolygradeError(
+                f"Students must be matched by name, but {self._garbled!r} is not in UTF-8. "
+                "Save the sheet or roster as CSV UTF-8."
+            )
+        named = self._names.get(squashed(mark.name), set())
+        return named & self.by_id(mark) or named
+
+    def contradicts(self, mark: Mark) -> bool:
+        """Whether the mark's id is one person's and its name another's."""
+        named = self._names.get(squashed(mark.name))
+        return bool(named and named.isdisjoint(self.by_id(mark)))
