@@ -1,0 +1,55 @@
+"""Random inputs that are short enough to read in feedback."""
+
+
+def whole(rng, count, largest=9):
+    """Whole numbers of either sign, never 0 or ±1, which hide mistakes in powers."""
+    sizes = rng.integers(2, largest + 1, count).tolist()
+    return [
+        size if coin < 0.5 else -size for size, coin in zip(sizes, rng.random(count), strict=True)
+    ]
+
+
+def decimals(rng, count, largest=4):
+    """Numbers of either sign with two decimals, the last of them not 0."""
+    tenths = rng.integers(-10 * largest, 10 * largest, count).tolist()
+    digits = rng.integers(1, 10, count).tolist()
+    return [(10 * tenth + digit) / 100 for tenth, digit in zip(tenths, digits, strict=True)]
+
+
+def near_one(rng):
+    """An x between 1 and 1.5, at which every term of a long polynomial matters."""
+    return int(rng.integers(105, 150)) / 100
+
+
+def whole_cases(rng):
+    """(coeffs, x) of degree 1 to 4 in whole numbers, with x positive."""
+    return [(whole(rng, count), int(rng.integers(2, 6))) for count in (2, 3, 4, 5)]
+
+
+def signed_cases(rng):
+    """(coeffs, x) with decimals, x of each sign, and sizes on both sides of 1."""
+    small = abs(decimals(rng, 1, largest=1)[0])
+    return [
+        (decimals(rng, 2), small),
+        (decimals(rng, 3), -small),
+        (decimals(rng, 4), -near_one(rng)),
+        (whole(rng, 3), 1 + small),
+        (decimals(rng, 4), -int(rng.integers(2, 6))),
+    ]
+
+
+def special_cases(rng):
+    """(coeffs, x) with a constant, x = 0, and zero or repeated coefficients."""
+    a, b, c = whole(rng, 3)
+    return [
+        ([a], 7),
+        (decimals(rng, 1), -near_one(rng)),
+        ([a, b, c], 0),
+        ([0, b, 0, 0, c], 2),
+        ([a, a, b, a], 3),
+    ]
+
+
+def long_cases(rng):
+    """(coeffs, x) of degree 7 to 15."""
+    return [(decimals(rng, count), sign * near_one(rng)) for count, sign in [(8, 1), (16, -1)]]

@@ -1,0 +1,100 @@
+import numpy as np
+
+from checks.level2_application.inputs import long_cases, signed_cases, special_cases, whole_cases
+from polygrade.checks import Function
+
+poly_value = Function(
+    "poly_value",
+    examples=[
+        ([2, -3, 1], 4),
+        ([7], 3),
+        ([1, 0, 0, 2], -3),
+        ([3, 3, 5], 2),
+        ([4, 6], 0),
+        ([0.5, 2.0, -1.5], 0.25),
+    ],
+)
+
+
+@poly_value.check(weight=2)
+def test_whole_numbers(student, rng):
+    """Degrees 1 to 4, in whole numbers"""
+    student.agrees(whole_cases(rng))
+
+
+@poly_value.check(weight=2)
+def test_signs_and_decimals(student, rng):
+    """Negative x and decimals"""
+    student.agrees(signed_cases(rng))
+
+
+@poly_value.check()
+def test_special_coefficients(student, rng):
+    """A constant, x = 0, and zero or repeated coefficients"""
+    student.agrees([*special_cases(rng), ([int(rng.integers(1, 9)), 4, 0, 0], 3)])
+
+
+@poly_value.check()
+def test_high_degree(student, rng):
+    """High degrees"""
+    student.agrees(long_cases(rng))
+
+
+@poly_value.mistake("Every power is one too high. Which power of x goes with the constant?")
+def power_too_high(coeffs, x):
+    return sum(c * x ** (j + 1) for j, c in enumerate(coeffs))
+
+
+@poly_value.mistake(
+    "The coefficients are read backwards. Ours start with the constant; "
+    "np.polyval expects the highest power first."
+)
+def coefficients_reversed(coeffs, x):
+    return sum(c * x**j for j, c in enumerate(coeffs[::-1]))
+
+
+@poly_value.mistake("The coefficient is raised to the power along with x. Only x should be.")
+def coefficient_inside_power(coeffs, x):
+    return sum((c * x) ** j for j, c in enumerate(coeffs))
+
+
+@poly_value.mistake("In Python, ^ is a bitwise operation on whole numbers. It is not a power.")
+def caret_for_power(coeffs, x):
+    return sum(c * x ^ j for j, c in enumerate(coeffs))
+
+
+@poly_value.mistake("The highest term is missing. Where does your loop stop?")
+def last_term_missing(coeffs, x):
+    return sum(coeffs[j] * x**j for j in range(len(coeffs) - 1))
+
+
+@poly_value.mistake("The constant term is missing. Where does your loop start?")
+def constant_missing(coeffs, x):
+    return sum(coeffs[j] * x**j for j in range(1, len(coeffs)))
+
+
+@poly_value.mistake("Only the first term is counted. Is your return inside the loop?")
+def returns_inside_loop(coeffs, x):
+    return coeffs[0] * x**0
+
+
+@poly_value.mistake(
+    "Equal coefficients get the same power: list.index finds only the first of them."
+)
+def power_from_index(coeffs, x):
+    return sum(c * x ** coeffs.index(c) for c in coeffs)
+
+
+@poly_value.correct
+def by_nesting(coeffs, x):
+    return coeffs[0] + x * by_nesting(coeffs[1:], x) if coeffs else 0
+
+
+@poly_value.correct
+def by_polyval(coeffs, x):
+    return np.polyval(coeffs[::-1], x)
+
+
+@poly_value.correct
+def by_dot_product(coeffs, x):
+    return np.dot(coeffs, x ** np.arange(len(coeffs)))

@@ -1,0 +1,135 @@
+import statistics
+
+import numpy as np
+
+from checks.level2_application.inputs import decimals, whole
+from polygrade.checks import Function
+
+standardize = Function(
+    "standardize",
+    examples=[
+        ([10, 20],),
+        ([2, 4, 6, 8],),
+        (np.array([7, -2, 7, 0, 1]),),
+        (np.array([0.5, 3.25, -1.0]),),
+    ],
+    rtol=1e-6,
+    typed=True,
+    keeps_arguments=True,
+)
+
+
+def spread(values):
+    """The values, then one far above them and one just below: unsorted, and never all equal."""
+    return [*values, round(max(values) + 7, 2), round(min(values) - 1, 2)]
+
+
+@standardize.check(weight=3)
+def test_z_scores(student, rng):
+    """Lists of whole numbers and decimals, negative, unsorted or repeated"""
+    a, b = whole(rng, 2)
+    student.agrees(
+        [
+            (spread(whole(rng, 2)),),
+            (spread(decimals(rng, 3)),),
+            (spread([a, b, a, 0, a]),),
+            (spread(decimals(rng, 28)),),
+        ]
+    )
+
+
+@standardize.check(weight=2)
+def test_any_scale(student, rng):
+    """Just two values, and values that are small, large or far from 0"""
+    high = int(rng.integers(3, 50))
+    student.agrees(
+        [
+            ([high, -2],),
+            ([value / 20 for value in spread(whole(rng, 2, largest=4))],),
+            ([2000 + value for value in spread(whole(rng, 4))],),
+            ([-1e9 * (20 + value) for value in spread(whole(rng, 3))],),
+        ]
+    )
+
+
+@standardize.check(weight=2)
+def test_float_array(student, rng):
+    """The result is an array of floats, from a list or from an array of whole numbers"""
+    student.agrees([(spread(whole(rng, 2)),), (np.array(spread(whole(rng, 3))),)], typed=True)
+
+
+@standardize.check()
+def test_input_unchanged(student, rng):
+    """An array of floats is left unchanged"""
+    student.agrees((np.array(spread(decimals(rng, count))),) for count in (1, 4))
+
+
+def centred(values):
+    return np.subtract(values, np.mean(values))
+
+
+@standardize.mistake("Your σ divides by m − 1, as a sample's does. This one divides by m.")
+def sample_deviation(values):
+    return centred(values) / np.std(values, ddof=1)
+
+
+@standardize.mistake("You divide by the variance, σ². The result's spread is then not 1.")
+def divides_by_variance(values):
+    return centred(values) / np.var(values)
+
+
+@standardize.mistake("The spread is right, but the values are not centred on 0.")
+def not_centred(values):
+    return np.divide(values, np.std(values))
+
+
+@standardize.mistake("The values are centred, but they keep their old spread.")
+def not_scaled(values):
+    return centred(values)
+
+
+@standardize.mistake("Only the mean is divided by σ. Division binds more tightly than subtraction.")
+def missing_brackets(values):
+    return np.subtract(values, np.mean(values) / np.std(values))
+
+
+@standardize.mistake("This squeezes the values into [0, 1]. Z-scores have mean 0 and spread 1.")
+def min_max_scaling(values):
+    return np.subtract(values, np.min(values)) / np.ptp(values)
+
+
+@standardize.mistake("Your σ comes from the sum of the squared deviations, not from their mean.")
+def deviation_from_sum(values):
+    return centred(values) / np.linalg.norm(centred(values))
+
+
+@standardize.mistake(
+    "Whole numbers in give whole numbers out: a copy of an integer array cannot hold decimals."
+)
+def keeps_integer_type(values):
+    return (centred(values) / np.std(values)).astype(np.asarray(values).dtype)
+
+
+@standardize.correct
+def by_statistics(values):
+    numbers = [float(value) for value in values]
+    mu, sigma = statistics.fmean(numbers), statistics.pstdev(numbers)
+    return np.array([(number - mu) / sigma for number in numbers])
+
+
+@standardize.correct
+def by_changing_a_copy(values):
+    copy = np.array(values, dtype=float)
+    copy -= copy.mean()
+    copy *= np.sqrt(len(copy) / (copy @ copy))
+    return copy
+
+
+@standardize.correct
+def by_running_sums(values):
+    total = total_of_squares = 0.0
+    for value in values:
+        total += value
+        total_of_squares += value * value
+    mu = total / len(values)
+    return (np.array(values) - mu) / (total_of_squares / len(values) - mu * mu) ** 0.5
