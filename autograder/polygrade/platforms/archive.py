@@ -102,9 +102,12 @@ def _check_limits(
         raise _too_many(archive.name, most_entries)
     if sum(entry.file_size for entry in entries) > most_bytes:
         raise Unreadable(f"{archive.name} unpacks to more than {most_bytes / limits.MB:,g} MB")
-    wanted = sum(entry.file_size for entry in entries if not _objection(entry))
-    if wanted > max(limits.SUBMISSION_BYTES, EXPANSION * archive.stat().st_size):
+    size = archive.stat().st_size
+    wanted = [entry for entry in entries if not _objection(entry)]
+    if sum(entry.file_size for entry in wanted) > max(limits.SUBMISSION_BYTES, EXPANSION * size):
         raise Unreadable(f"{archive.name} unpacks to more than {EXPANSION} times its size")
+    if sum(min(entry.compress_size, size) for entry in wanted) > 2 * size:
+        raise Unreadable(f"{archive.name} is damaged: its entries overlap")
     folders: dict[tuple[int, str], int] = {}
     for entry in entries:
         parts = path_parts(entry.filename)

@@ -1,16 +1,20 @@
 """Turn a platform's unpacked download into one attempt per student."""
 
 import os
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from polygrade.errors import PolygradeError
 from polygrade.files import CLUTTER, walk
 from polygrade.platforms.entries import READERS, Entry
 from polygrade.platforms.names import Namer, path_parts
 from polygrade.platforms.records import Attempt, Download, Skipped
+
+# Browsers add to the name of a notebook that they save.
+_NOTEBOOK = re.compile(r"(?i)\.ipynb( ?\(\d+\))?(\.txt|\.json)?$")
 
 
 @dataclass(frozen=True)
@@ -97,7 +101,7 @@ def _recognise(
 
 
 def _is_work(name: str) -> bool:
-    return ".ipynb" in name.lower().rpartition("/")[2] or name.lower().endswith(".zip")
+    return bool(_NOTEBOOK.search(name)) or name.lower().endswith(".zip")
 
 
 def _latest(uploads: list[_Upload], skipped: list[Skipped]) -> Attempt:
@@ -118,11 +122,10 @@ def _latest(uploads: list[_Upload], skipped: list[Skipped]) -> Attempt:
     places = {upload.place for upload in kept}
     skipped += [_passed_over(upload, chosen) for upload in uploads if upload.place not in places]
 
-    main = min(kept, key=lambda one: (".ipynb" not in one.file.lower(), not _is_work(one.file)))
+    main = min(kept, key=lambda one: (not _NOTEBOOK.search(one.file), not _is_work(one.file)))
     namer = Namer()
-    for upload in kept:
-        for folder in Path(upload.file).parents:
-            namer.fresh(folder.as_posix())
+    for folder in {folder for upload in kept for folder in PurePosixPath(upload.file).parents}:
+        namer.fresh(str(folder))  # so that no file takes a folder's name
     return Attempt(
         student=main.entry.student,
         name=main.entry.name,

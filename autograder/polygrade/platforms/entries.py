@@ -28,28 +28,35 @@ class Entry:
 
 Listing = Mapping[str, Path]
 
-_CANVAS = re.compile(
+_CANVAS = (
     r"(?:(?:(?P<anon_late>LATE|late)_)?(?P<anon>anon_[A-Za-z0-9]{5})"
-    r"|(?P<name>\w*?)_(?:(?P<late>LATE|late)_)?(?P<user>[1-9][0-9]*))"
-    r"_(?:(?P<attachment>[1-9][0-9]{2,})_(?P<file>.+)|(?P<typed>text\.html|link\.html))"
+    r"|(?P<name>[^ .]*?)_(?:(?P<late>LATE|late)_)?(?P<user>[1-9][0-9]{%d,}))"
+    r"_(?:(?P<attachment>[1-9][0-9]*)_(?P<file>.+)|(?P<typed>text\.html|link\.html))"
 )
+_YEAR_OR_DATE = re.compile(r"20[1-4]\d([01]\d[0-3]\d)?")
 _MOODLE = re.compile(r"(?P<stem>(?P<name>.*?)_(?P<id>[0-9]+)_assignsubmission_[a-z]+)(_|$)")
 _BLACKBOARD = re.compile(
     r"(?P<owner>.+?_.+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))"
 )
 _BRIGHTSPACE = re.compile(
     r"(?P<stem>(?P<user>[0-9]+)-(?P<folder>[0-9]+) - (?P<name>.+?)"
-    r" - (?P<time>(?:(?! - ).)*\d{4}(?:(?! - ).)*\d\d(?:(?! - )\D)*))(?: - (?P<file>.+))?"
+    r" - (?P<time>(?:(?! - ).)*\d{4}(?:(?! - ).)*\s\d\d?[:_.h]?\d\d(?:(?! - )\D)*))"
+    r"(?: - (?P<file>.+))?"
 )
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 
 def canvas(listing: Listing) -> dict[str, Entry]:
-    entries = {}
-    attachments = []
-    for top, path in listing.items():
-        match = _CANVAS.fullmatch(top.replace("\n", "_"))
-        if not match or path.is_dir() or (name := match["name"] or "") != name.lower():
+    # In `team_7_41001_900001_x`, 7 is part of the name, unless the class has ids that short.
+    files = [top for top, path in listing.items() if not path.is_dir()]
+    return max((_canvas(files, re.compile(_CANVAS % more)) for more in (2, 0)), key=len)
+
+
+def _canvas(files: list[str], pattern: re.Pattern[str]) -> dict[str, Entry]:
+    entries, attachments = {}, []
+    for top in files:
+        match = pattern.fullmatch(top)
+        if not match or (name := match["name"] or "") != name.lower():
             continue
         entries[top] = Entry(
             student=match["anon"] or match["user"],
@@ -58,13 +65,25 @@ def canvas(listing: Listing) -> dict[str, Entry]:
             late=bool(match["late"] or match["anon_late"]),
             origin={"upload": top} if match["attachment"] else {},
         )
-        attachments.append((match["attachment"] or top, entries[top].student))
-    # People also put two numbers in a file's name, but theirs are dates and course numbers,
-    # which repeat. Canvas gives every student and every upload a number of its own.
-    students = {entry.student for entry in entries.values()}
-    named = {(entry.student, entry.name) for entry in entries.values()}
-    repeats = len(attachments) - len(dict(attachments)) + len(named) - len(students)
-    return entries if 4 * repeats < len(students) and len(named) == len(students) else {}
+        attachments.append(match["attachment"] or top)
+    return {} if _numbered_by_people(list(entries.values()), attachments) else entries
+
+
+def _numbered_by_people(entries: list[Entry], attachments: list[str]) -> bool:
+    """People also put two numbers in a file's name: dates, and course and exercise numbers.
+
+    Canvas gives every student and every upload a number of its own.
+    """
+    students = {entry.student for entry in entries}
+    names = {entry.name for entry in entries}
+    notebooks = sum(entry.file.endswith(".ipynb") for entry in entries)
+    return (
+        len({(entry.student, entry.name) for entry in entries}) > len(students)
+        or 4 * (len(attachments) - len(set(attachments))) >= len(students)
+        or all(len(attachment) < 3 for attachment in attachments)
+        or all(map(_YEAR_OR_DATE.fullmatch, students))
+        or (len(names) == 1 and notebooks > len(students) and max(map(len, students)) < 5)
+    )
 
 
 def moodle(listing: Listing) -> dict[str, Entry]:
@@ -150,8 +169,8 @@ def brightspace(listing: Listing) -> dict[str, Entry]:
         )
         for top, match in matches.items()
     }
-    # The vendor does not document the two numbers. Unless the second is the same for the whole
-    # class, it takes both to be sure of telling students apart.
+    # The vendor does not document the two numbers. If the first is shared by different people,
+    # it takes both to tell students apart.
     named = {(entry.student, entry.name) for entry in entries.values()}
     if len(dict(named)) < len(named):
         for top, match in matches.items():
@@ -161,7 +180,7 @@ def brightspace(listing: Listing) -> dict[str, Entry]:
 
 def _brightspace_time(text: str) -> datetime | None:
     """Reads `Sep 20, 2024 1035 PM`, `20 September 2024 2235` and `2024-09-20 2235`."""
-    match = re.fullmatch(r"(.*\d),?\s+(\d{1,2})[:_.]?(\d\d)\s*(?:([ap])\.?m\.?)?", text.lower())
+    match = re.fullmatch(r"(.*\d),?\s+(\d{1,2})[:_.h]?(\d\d)\s*(?:([ap])\.?m\.?)?", text.lower())
     if not match:
         return None
     date, hour, minute, half = match[1], int(match[2]), int(match[3]), match[4]

@@ -4,7 +4,7 @@ import codecs
 import csv
 import io
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -79,6 +79,8 @@ def readings(path: Path) -> Iterator[Grid]:
         raise PolygradeError(f"{path.name} is larger than {SHEET_BYTES // limits.MB} MB")
     if content.startswith(_WORKBOOKS):
         raise PolygradeError(f"{path.name} is a workbook or a zip. Save the sheet as CSV UTF-8.")
+    if not content.strip():
+        raise PolygradeError(f"{path.name} is empty. Download it again.")
     encoding = _UTF16.get(content[:2], "utf-8")
     try:
         text = content.decode(encoding, "surrogateescape")
@@ -87,6 +89,13 @@ def readings(path: Path) -> Iterator[Grid]:
     csv.field_size_limit(SHEET_BYTES)  # Moodle puts whole essays in cells
     for separator in [each for each in "\t;,|" if each in text] or [","]:
         yield Grid(path, text, encoding, separator, *_rows(text, separator))
+
+
+def unrecognised(grids: Sequence[Grid], problem: str) -> PolygradeError:
+    """Blames the quoting instead, if it stopped every reading of the file."""
+    if all(grid.broken_at for grid in grids):
+        grids[0].require_whole()
+    return PolygradeError(f"{grids[0].path.name} {problem}")
 
 
 def _rows(text: str, separator: str) -> tuple[list[Row], int | None]:

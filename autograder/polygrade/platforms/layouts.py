@@ -1,8 +1,10 @@
 """Where each platform's grade sheet keeps its students, grades and maximums."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import chain, takewhile
 
 from polygrade.platforms.grid import TITLE_ROWS, Grid, Row
 from polygrade.platforms.matching import squashed
@@ -19,6 +21,7 @@ class Column:
     title: str
     maximum: Callable[[Row], str]  # as written; empty if the sheet gives none
     shown_as: str = ""  # set if the column does not hold points
+    in_doubt: bool = False  # it may not: its heading names a kind that we do not know
 
 
 @dataclass(frozen=True)
@@ -49,11 +52,11 @@ def _canvas(grid: Grid, header: Header, body: list[Row]) -> Layout | None:
     key = header.find("id")
     if key is None or header.find("student", "lastname") is None:
         return None
-    unnumbered = [row for row in body if not row.cell(key)]
-    points = next((row for row in unnumbered if "pointspossible" in map(squashed, row.cells)), None)
-    points = points or next(
-        (row for row in unnumbered[:2] if any(map(NUMBER.fullmatch, row.cells))), None
-    )
+    # Known by its place as well as its label, which is translated.
+    labelled = (row for row in body if squashed(row.cell(0)) == "pointspossible")
+    above = takewhile(lambda row: not row.cell(key), body)
+    numeric = (row for row in above if any(map(NUMBER.fullmatch, row.cells)))
+    points = next(chain(numeric, labelled), None)
     columns = []
     for index, heading in enumerate(header.row.cells):
         match = re.fullmatch(r"(.*)\(\d+\)", heading, re.DOTALL)
@@ -83,6 +86,7 @@ def _blackboard(grid: Grid, header: Header, body: list[Row]) -> Layout | None:
                 title,
                 _always(maximum[0] if maximum else ""),
                 details.rstrip("] ") if shown_as else "",
+                in_doubt=not re.search(r"(?i)(score|\d|^)\W*$", details),
             )
         )
     if not columns:
@@ -102,7 +106,7 @@ def _brightspace(grid: Grid, header: Header, body: list[Row]) -> Layout | None:
     for index, heading in enumerate(header.row.cells):
         match = re.fullmatch(r"(?is)(.+)[ _]points[ _]grade\s*(<.*>)?", heading)
         if match:
-            maximum = re.search(r"(?i)maxpoints:\s*(\d[\d.,]*)", match[2] or "")
+            maximum = re.search(r"(?i)max[ _]?points:\s*(\d[\d.,]*)", match[2] or "")
             columns.append(Column(index, heading, match[1], _always(maximum and maximum[1])))
     if not columns and header.find("endoflineindicator") is None:
         return None
@@ -116,7 +120,9 @@ def _moodle(grid: Grid, header: Header, body: list[Row]) -> Layout | None:
     else:
         # Every heading is translated, so the columns are known by their order and contents.
         key = next(index for index, heading in enumerate(header.row.cells) if heading)
-        if _participant(header.row.cell(key)) or not body or not _participant(body[0].cell(key)):
+        if _participant(header.row.cell(key)) or not any(
+            _participant(row.cell(key)) for row in body[:2]
+        ):
             return None
         grades = _before_a_maximum(header, [row for row in body if _participant(row.cell(key))])
         if not grades:
@@ -144,15 +150,17 @@ def _participant(cell: str) -> str | None:
 
 
 def _before_a_maximum(header: Header, body: list[Row]) -> list[int]:
-    """Columns of grades or blanks, followed by one number for all, then by a yes or no."""
+    """Columns that in most rows hold a grade or nothing, then one number, then a yes or no."""
 
     def fits(index: int) -> bool:
-        maximum = body[0].cell(index + 1)
-        return bool(NUMBER.fullmatch(maximum)) and all(
-            row.cell(index + 1) == maximum
-            and (not row.cell(index) or NUMBER.fullmatch(row.cell(index)))
-            and re.search(r"^\D+$", row.cell(index + 2))
+        maximums = Counter(
+            row.cell(index + 1)
             for row in body
+            if (not row.cell(index) or NUMBER.fullmatch(row.cell(index)))
+            and NUMBER.fullmatch(row.cell(index + 1))
+            and re.fullmatch(r"\D+", row.cell(index + 2))
         )
+        return 2 * max(maximums.values(), default=0) > len(body)
 
-    return [index for index in range(2, len(header.row.cells) - 2) if fits(index)]
+    headings = header.row.cells
+    return [index for index in range(2, len(headings) - 2) if headings[index] and fits(index)]

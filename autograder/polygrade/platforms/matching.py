@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from urllib.parse import unquote
 
 from polygrade.errors import PolygradeError
@@ -30,31 +30,39 @@ def _id_key(text: str) -> str:
     return number[1].lstrip("0") or "0" if number else key
 
 
+def _index(pairs: Iterable[tuple[str, int]]) -> dict[str, frozenset[int]]:
+    positions = defaultdict(list)
+    for key, position in pairs:
+        positions[key].append(position)
+    return {key: frozenset(found) for key, found in positions.items()}
+
+
+def _spellings(name: str) -> list[str]:
+    """The orders `Family, Given` and `Given Family` are rotations of each other."""
+    parts = words(name)[:20]
+    return ["".join(parts[turn:] + parts[:turn]) for turn in range(len(parts))]
+
+
 class Directory:
     """Look-ups in constant time. Each gives positions in `people`: one, none or a clash."""
 
     def __init__(self, people: Sequence[Enrolled]) -> None:
-        self._own_ids: dict[str, set[int]] = defaultdict(set)
-        self._other_ids: dict[str, set[int]] = defaultdict(set)
-        self._mailboxes: dict[str, set[int]] = defaultdict(set)
-        self._names: dict[str, set[int]] = defaultdict(set)
+        ids = [(_id_key(each), at) for at, one in enumerate(people) for each in one.ids]
+        self._id_tiers = (
+            _index((_id_key(one.ids[0]), at) for at, one in enumerate(people) if one.ids),
+            _index(ids),
+            _index((key.partition("@")[0], at) for key, at in ids if "@" in key),
+        )
+        self._names = _index(
+            (key, at) for at, one in enumerate(people) for key in _spellings(one.name)
+        )
         self._garbled = next((one.name for one in people if UNDECODED in one.name), None)
-        for position, person in enumerate(people):
-            for rank, key in enumerate(map(_id_key, person.ids)):
-                (self._other_ids if rank else self._own_ids)[key].add(position)
-                if "@" in key:
-                    self._mailboxes[key.partition("@")[0]].add(position)
-            # "Family, Given" and "Given Family" are rotations of each other.
-            parts = words(person.name)[:20]
-            for turn in range(len(parts)):
-                self._names["".join(parts[turn:] + parts[:turn])].add(position)
 
-    def by_id(self, mark: Mark) -> set[int]:
+    def by_id(self, mark: Mark) -> frozenset[int]:
         key = _id_key(unquote(mark.student))
-        tiers = (self._own_ids, self._other_ids, self._mailboxes)
-        return next((tier[key] for tier in tiers if key in tier), set())
+        return next((tier[key] for tier in self._id_tiers if key in tier), frozenset())
 
-    def by_name(self, mark: Mark) -> set[int]:
+    def by_name(self, mark: Mark) -> frozenset[int]:
         """For marks whose ids are of another kind than the rows', and equal only by chance."""
         if not squashed(mark.name) or mark.name == mark.student:
             return self.by_id(mark)
@@ -65,7 +73,7 @@ class Directory:
                 f"Students must be matched by name, but {self._garbled!r} is not in UTF-8. "
                 "Save the sheet or roster as CSV UTF-8."
             )
-        named = self._names.get(squashed(mark.name), set())
+        named = self._names.get(squashed(mark.name), frozenset())
         return named & self.by_id(mark) or named
 
     def contradicts(self, mark: Mark) -> bool:

@@ -47,6 +47,6 @@ class Header:
         for row in rows:
             found = dict.fromkeys(filter(None, (row.cell(index).lstrip("#") for index in ids)))
             name = " ".join(" ".join(map(row.cell, names)).split())
-            if (found or name) and row.cell(own_id) != heading:
+            if any(map(str.isalnum, "".join([*found, name]))) and row.cell(own_id) != heading:
                 people.append((row, Enrolled(tuple(found), name)))
         return people

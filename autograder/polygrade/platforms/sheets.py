@@ -3,10 +3,11 @@
 import math
 import re
 from collections import defaultdict
+from itertools import islice
 from pathlib import Path
 
 from polygrade.errors import PolygradeError
-from polygrade.platforms.grid import Grid, Row, readings
+from polygrade.platforms.grid import Row, readings, unrecognised
 from polygrade.platforms.layouts import NUMBER, Column, Layout, find_layout
 from polygrade.platforms.matching import Directory, squashed, words
 from polygrade.platforms.records import Filled, Mark
@@ -36,7 +37,7 @@ def fill_sheet(
                 f"Empty that cell to have it filled with {_result(mark)}."
             )
         else:
-            maximum = _maximum(layout.grid, target, row)
+            maximum = _maximum(layout, target, row)
             unscaled |= maximum is None
             points = _scaled(mark, mark.score, maximum)
             if layout.platform == "moodle" and maximum and not 0 <= points <= maximum:
@@ -46,6 +47,8 @@ def fill_sheet(
             values[row.line] = text.replace(".", ",") if comma else text
     if unscaled:
         notes.append(f"The sheet gives no maximum for {target.heading!r}, so marks are not scaled.")
+    if target.in_doubt:
+        notes.append(f"Check that {target.heading!r} holds points, not a percentage or a letter.")
     content = layout.grid.with_cells(target.index, values)
     return Filled(content, layout.platform, target.heading, len(values), notes)
 
@@ -56,12 +59,11 @@ def _layout(sheet: Path) -> Layout:
         if layout := find_layout(grid):
             return layout
         grids.append(grid)
-    if all(grid.broken_at for grid in grids):
-        grids[0].require_whole()
-    raise PolygradeError(
-        f"{sheet.name} is not a grade sheet that polygrade knows. Use Canvas's gradebook export, "
-        "Moodle's grading worksheet, Blackboard's Grade Center download or Brightspace's grade "
-        "export, with its headings unchanged."
+    raise unrecognised(
+        grids,
+        "is not a grade sheet that polygrade knows. Use Canvas's gradebook export, Moodle's "
+        "grading worksheet, Blackboard's Grade Center download or Brightspace's grade export, "
+        "with its id columns, headings and column order unchanged.",
     )
 
 
@@ -112,7 +114,7 @@ def _place(layout: Layout, marks: list[Mark]) -> tuple[list[tuple[Row, Mark]], l
         if len(found) == 1:
             claims[min(found)].append(mark)
         elif found:
-            lines = [str(layout.students[at][0].line) for at in sorted(found)[:10]]
+            lines = [str(layout.students[at][0].line) for at in sorted(islice(found, 10))]
             notes.append(
                 f"{_who(mark)} fits lines {' and '.join(lines)} alike. "
                 f"Type the mark ({_result(mark)}) into the right one."
@@ -157,9 +159,9 @@ def _scaled(mark: Mark, score: float, maximum: float | None) -> float:
     return round(score if maximum is None else score / mark.max_score * maximum, 2)
 
 
-def _maximum(grid: Grid, column: Column, row: Row) -> float | None:
+def _maximum(layout: Layout, column: Column, row: Row) -> float | None:
     written = column.maximum(row)
-    if not written:
+    if not written and layout.platform != "moodle":
         return None
     digits = re.sub(r"['\s]", "", written)
     # Three digits after a lone point or comma may be decimals or thousands.
@@ -167,8 +169,9 @@ def _maximum(grid: Grid, column: Column, row: Row) -> float | None:
     maximum = float(f"{re.sub('[.,]', '', match[1])}.{match[2] or 0}") if match else 0.0
     if not 0 < maximum < math.inf:
         raise PolygradeError(
-            f"{grid.path.name}: marks cannot be scaled to the maximum of {column.heading!r}, "
-            f"which is {written!r}. Make it a plain number above zero, such as 1000 or 12.5."
+            f"{layout.grid.path.name}: the mark for line {row.line} cannot be scaled, since the "
+            f"maximum of {column.heading!r} is {written!r}. Make it a plain number above zero, "
+            "such as 1000 or 12.5."
         )
     return maximum
 
@@ -177,8 +180,7 @@ def _uses_decimal_comma(layout: Layout, column: Column) -> bool:
     """Follows the grade column and its maximum, then any other grades, then the separator."""
     rows = [row for row, _ in layout.students]
     for each in (column, *layout.columns):
-        for row in rows:
-            for cell in (each.maximum(row), row.cell(each.index)):
-                if match := re.search(r"\d([.,])(\d{1,2}|\d{4,})$", cell):
-                    return match[1] == ","
+        for cell in [row.cell(each.index) for row in rows] + list(map(each.maximum, rows[:1])):
+            if match := re.search(r"\d([.,])(\d{1,2}|\d{4,})$", cell):
+                return match[1] == ","
     return layout.grid.separator == ";"

@@ -23,4 +23,4 @@ def _inert(text: str) -> str:
 
 def _is_formula(text: str) -> bool:
     start = unicodedata.normalize("NFKC", text).lstrip(' \t\r\n\0"')
-    return start.startswith(("=", "+", "-", "@"))
+    return start.startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r"))
