@@ -1,0 +1,96 @@
+import numpy as np
+
+from checks.level3_analysis.inputs import powers, spread_out
+from polygrade.checks import Function
+
+gram_condition = Function(
+    "gram_condition",
+    examples=[
+        (np.array([[1.0, -3.0], [1.0, 3.0]]),),
+        (np.array([[1.0, 1.0], [1.0, 2.0], [1.0, 3.0]]),),
+        (powers(np.array([-1.0, 0.0, 0.5, 2.0]), 2),),
+    ],
+    rtol=1e-5,
+)
+
+
+@gram_condition.check()
+def test_low_degrees(student, rng):
+    """Design matrices of degree 0 to 2"""
+    student.agrees((powers(spread_out(rng, 6, -1, 3), degree),) for degree in (0, 1, 2))
+
+
+@gram_condition.check()
+def test_high_degrees(student, rng):
+    """Higher degrees, where the number is large"""
+    student.agrees((powers(spread_out(rng, 12, 0, 2), degree),) for degree in (3, 4))
+    student.agrees([(powers(spread_out(rng, 16), 8),)])
+
+
+@gram_condition.check()
+def test_square_and_repeated(student, rng):
+    """Square matrices, whole numbers and repeated rows"""
+    whole = rng.choice(np.arange(-4, 6), 4, replace=False)
+    student.agrees(
+        [(powers(spread_out(rng, 4), 3),), (powers(whole, 2),), (powers(whole[[0, 1, 0, 2]], 1),)]
+    )
+
+
+@gram_condition.check()
+def test_other_features(student, rng):
+    """Columns that are not powers, large and small"""
+    student.agrees((scale * rng.normal(size=(9, 3)),) for scale in (1e-4, 1, 100))
+
+
+@gram_condition.mistake("This is the condition number of Φ itself. The question is about ΦᵀΦ.")
+def condition_of_phi(Phi):
+    return np.linalg.cond(Phi)
+
+
+@gram_condition.mistake("The ratio is upside down. A condition number is never below 1.")
+def ratio_upside_down(Phi):
+    return 1 / np.linalg.cond(Phi.T @ Phi)
+
+
+@gram_condition.mistake("This squares once too often. Forming ΦᵀΦ already squares the stretches.")
+def squared_twice(Phi):
+    return np.linalg.cond(Phi.T @ Phi) ** 2
+
+
+@gram_condition.mistake("This uses the Frobenius norm, np.linalg.norm's default, not the 2-norm.")
+def frobenius_norm(Phi):
+    return np.linalg.cond(Phi.T @ Phi, "fro")
+
+
+@gram_condition.mistake("This uses the 1-norm or the ∞-norm. The problem asks for the 2-norm.")
+def one_norm(Phi):
+    return np.linalg.cond(Phi.T @ Phi, 1)
+
+
+@gram_condition.mistake("This is only the largest stretch. Compare it with the smallest.")
+def largest_stretch_only(Phi):
+    return np.linalg.norm(Phi.T @ Phi, 2)
+
+
+@gram_condition.mistake("The diagonal shows the columns' sizes, but not how alike the columns are.")
+def diagonal_ratio(Phi):
+    diagonal = np.diag(Phi.T @ Phi)
+    return diagonal.max() / diagonal.min()
+
+
+@gram_condition.correct
+def by_cond(Phi):
+    return np.linalg.cond(Phi.T @ Phi)
+
+
+@gram_condition.correct
+def by_eigenvalues(Phi):
+    columns = list(zip(*Phi.tolist(), strict=True))
+    eigenvalues = np.linalg.eigvals([[np.dot(a, b) for a in columns] for b in columns])
+    return max(eigenvalues) / min(eigenvalues)
+
+
+@gram_condition.correct
+def by_norms(Phi):
+    gram = np.einsum("ij,ik->jk", Phi, Phi)
+    return float(np.linalg.norm(gram, 2) * np.linalg.norm(np.linalg.inv(gram), 2))

@@ -1,0 +1,23 @@
+import numpy as np
+
+from checks.level3_analysis.inputs import powers, spread_out
+
+LINE = np.array([[1.0, 0.0], [1.0, 1.0], [1.0, 2.0]]), np.array([1.0, 2.0, 6.0])
+PARABOLA = powers(np.array([1.0, 2.0, 3.0, 4.0]), 2), np.array([3.0, 7.0, 13.0, 21.0])
+
+
+def noisy_problem(rng, count, degree):
+    """Φ and y for unsorted x on both sides of zero, off centre so that the columns interact."""
+    x = spread_out(rng, count, -0.9, 1.2)
+    return powers(x, degree), 3 + 2 * np.sin(3 * x) + rng.normal(0, 0.5, count)
+
+
+def whole_problem(rng, degree):
+    """Φ and y as integer arrays, with repeated rows."""
+    x = rng.permutation([-2, -1, 0, 1, 1, 3, 3])
+    return powers(x, degree), rng.integers(1, 30, len(x)) - 5
+
+
+def general_problem(rng, count, columns):
+    """Φ and y where no column is constant or a power of another."""
+    return rng.normal(0.3, 1, (count, columns)), rng.normal(2, 3, count)

@@ -1,0 +1,91 @@
+import numpy as np
+
+from checks.level4_synthesis.inputs import (
+    LINE,
+    PARABOLA,
+    general_problem,
+    noisy_problem,
+    whole_problem,
+)
+from polygrade.checks import Function
+
+fit_normal_equation = Function(
+    "fit_normal_equation", examples=[LINE, PARABOLA], rtol=1e-6, atol=1e-7
+)
+
+
+@fit_normal_equation.check()
+def test_low_degrees(student, rng):
+    """Noisy data, degree 0 to 2"""
+    student.agrees(noisy_problem(rng, 8, degree) for degree in (0, 1, 2))
+
+
+@fit_normal_equation.check()
+def test_high_degrees(student, rng):
+    """Higher degrees, and as many parameters as examples"""
+    student.agrees(noisy_problem(rng, *size) for size in [(14, 6), (5, 4), (1, 0)])
+
+
+@fit_normal_equation.check()
+def test_whole_numbers(student, rng):
+    """Whole numbers and repeated rows"""
+    student.agrees(whole_problem(rng, degree) for degree in (1, 3))
+
+
+@fit_normal_equation.check()
+def test_other_features(student, rng):
+    """Features that are not powers, with no column of ones"""
+    student.agrees(general_problem(rng, 9, columns) for columns in (1, 4))
+
+
+@fit_normal_equation.mistake("This is Φᵀy, the right side of the equation. Now solve for θ.")
+def right_side_only(Phi, y):
+    return Phi.T @ y
+
+
+@fit_normal_equation.mistake("This multiplies by ΦᵀΦ. To isolate θ you have to undo that matrix.")
+def multiplied_not_solved(Phi, y):
+    return Phi.T @ Phi @ Phi.T @ y
+
+
+@fit_normal_equation.mistake(
+    "1 / A and A ** -1 work entry by entry. They do not undo a matrix product."
+)
+def entrywise_inverse(Phi, y):
+    with np.errstate(all="ignore"):
+        return 1 / (Phi.T @ Phi) @ Phi.T @ y
+
+
+@fit_normal_equation.mistake("These are the predictions Φθ. Return the parameters.")
+def returns_predictions(Phi, y):
+    return Phi @ np.linalg.lstsq(Phi, y)[0]
+
+
+@fit_normal_equation.mistake("θ is in reverse order. Entry j belongs to column j of Φ.")
+def reversed_order(Phi, y):
+    return np.linalg.lstsq(Phi, y)[0][::-1]
+
+
+@fit_normal_equation.mistake("This uses only the first few examples. Least squares uses them all.")
+def first_rows_only(Phi, y):
+    n = Phi.shape[1]
+    return np.linalg.lstsq(Phi[:n], y[:n])[0]
+
+
+@fit_normal_equation.correct
+def by_lstsq(Phi, y):
+    return np.linalg.lstsq(Phi, y, rcond=None)[0]
+
+
+@fit_normal_equation.correct
+def by_inverse(Phi, y):
+    return np.linalg.inv(Phi.T.dot(Phi)).dot(Phi.T).dot(y)
+
+
+@fit_normal_equation.correct
+def by_qr_and_back_substitution(Phi, y):
+    Q, R = np.linalg.qr(Phi)
+    theta = []
+    for i in reversed(range(len(R))):
+        theta.insert(0, (Q[:, i] @ y - np.dot(R[i, i + 1 :], theta)) / R[i, i])
+    return theta

@@ -1,0 +1,94 @@
+import numpy as np
+
+from checks.level4_synthesis.inputs import (
+    LINE,
+    PARABOLA,
+    general_problem,
+    noisy_problem,
+    whole_problem,
+)
+from polygrade.checks import Function
+
+free_intercept = Function(
+    "fit_ridge_free_intercept",
+    examples=[(*LINE, 3.0), (*PARABOLA, 0.5), (*LINE, 0.0)],
+    rtol=1e-6,
+    atol=1e-7,
+)
+
+
+@free_intercept.check()
+def test_any_strength(student, rng):
+    """λ from zero to large"""
+    strengths = (0.0, rng.uniform(0.01, 0.1), rng.uniform(200, 900))
+    student.agrees((*noisy_problem(rng, 9, 3), lam) for lam in strengths)
+
+
+@free_intercept.check()
+def test_extreme_sizes(student, rng):
+    """A constant model, a single example, and more parameters than examples"""
+    sizes = [(5, 0), (1, 2), (6, 8)]
+    student.agrees((*noisy_problem(rng, *size), rng.uniform(0.1, 0.6)) for size in sizes)
+
+
+@free_intercept.check()
+def test_other_features(student, rng):
+    """Whole numbers, and features that are not powers"""
+    Phi, y = general_problem(rng, 8, 4)
+    Phi[:, 0] = 1
+    student.agrees([(*whole_problem(rng, 2), rng.uniform(0.2, 0.8)), (Phi, y + 100, 4)])
+
+
+def ridge(Phi, y, penalties):
+    return np.linalg.lstsq(Phi.T @ Phi + np.diag(penalties), Phi.T @ y)[0]
+
+
+@free_intercept.mistake("The intercept is still penalised: this is the ridge of the last problem.")
+def intercept_penalised(Phi, y, lam):
+    return ridge(Phi, y, [lam] * Phi.shape[1])
+
+
+@free_intercept.mistake("The last parameter is exempt. The intercept is the first.")
+def last_exempt(Phi, y, lam):
+    return ridge(Phi, y, [lam] * (Phi.shape[1] - 1) + [0])
+
+
+@free_intercept.mistake(
+    "θ₀ is the mean of y only when the other columns have mean zero. Let the fit find it."
+)
+def intercept_is_the_mean(Phi, y, lam):
+    return np.r_[y.mean(), ridge(Phi, y, [0] + [lam] * (Phi.shape[1] - 1))[1:]]
+
+
+@free_intercept.mistake("Centring y is not enough: the other columns have means of their own.")
+def only_y_centred(Phi, y, lam):
+    return np.r_[y.mean(), ridge(Phi[:, 1:], y - y.mean(), [lam] * (Phi.shape[1] - 1))]
+
+
+@free_intercept.mistake(
+    "θ₀ comes from one fit and the rest from another. They have to be found together."
+)
+def intercept_from_plain_fit(Phi, y, lam):
+    return np.r_[np.linalg.lstsq(Phi, y)[0][0], ridge(Phi, y, [lam] * Phi.shape[1])[1:]]
+
+
+@free_intercept.correct
+def by_centring(Phi, y, lam):
+    means = Phi[:, 1:].mean(axis=0)
+    X = Phi[:, 1:] - means
+    rest = np.linalg.solve(X.T @ X + lam * np.eye(len(means)), X.T @ (y - y.mean()))
+    return [y.mean() - means @ rest, *rest]
+
+
+@free_intercept.correct
+def by_extra_rows(Phi, y, lam):
+    rows = lam**0.5 * np.eye(Phi.shape[1])[1:]
+    return np.linalg.lstsq(np.vstack([Phi, rows]), np.r_[y, np.zeros(len(rows))])[0]
+
+
+@free_intercept.correct
+def by_inverse(Phi, y, lam):
+    gram = (Phi.T @ Phi).astype(float)
+    for j in range(1, len(gram)):
+        gram[j, j] += lam
+    return np.linalg.inv(gram) @ Phi.T @ y
