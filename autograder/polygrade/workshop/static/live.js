@@ -1,0 +1,56 @@
+// The server renders the whole page; this fetches it again and again and applies the difference.
+const PAUSE_MS = 250;
+const TIMEOUT_MS = 5000;
+const notice = document.getElementById("notice");
+
+const address = new URL(location);
+address.searchParams.delete("token");
+history.replaceState(null, "", address);
+
+// Nodes that stay keep their focus, and a click that has begun on one still lands.
+function patch(shown, fresh) {
+  if (shown.isEqualNode(fresh)) return;
+  if (!(shown instanceof Element) || shown.nodeName !== fresh.nodeName || shown.id !== fresh.id) {
+    shown.replaceWith(fresh);
+    return;
+  }
+  for (const name of shown.getAttributeNames()) {
+    if (!fresh.hasAttribute(name)) shown.removeAttribute(name);
+  }
+  for (const { name, value } of fresh.attributes) {
+    if (shown.getAttribute(name) !== value) shown.setAttribute(name, value);
+  }
+  const before = [...shown.childNodes];
+  const after = [...fresh.childNodes];
+  after.forEach((node, i) => (before[i] ? patch(before[i], node) : shown.append(node)));
+  before.slice(after.length).forEach((node) => node.remove());
+}
+
+async function refresh() {
+  let trouble = "The room does not answer, so this page is out of date. Trying again…";
+  try {
+    const response = await fetch(location, { signal: AbortSignal.timeout(TIMEOUT_MS) });
+    if (response.ok) {
+      const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+      patch(document.querySelector("main"), fresh.querySelector("main"));
+      document.title = fresh.title;
+      trouble = "";
+    } else if (response.status === 403) {
+      trouble = "This is another room now. Open the link that the command printed.";
+    }
+  } finally {
+    if (notice.textContent !== trouble) notice.textContent = trouble;
+    notice.hidden = !trouble;
+    setTimeout(() => refresh().catch(() => {}), PAUSE_MS);
+  }
+}
+
+document.addEventListener("click", async ({ target }) => {
+  const { action, message, confirm: question } = target.dataset;
+  if (!action || (question && !confirm(question))) return;
+  const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: message };
+  const response = await fetch(`board/${action}`, request).catch(() => null);
+  if (!response?.ok) alert("The room did not take that. Try again.");
+});
+
+refresh();
