@@ -1,0 +1,122 @@
+import numpy as np
+
+from polygrade.checks import Function
+
+choose_degree = Function(
+    "choose_degree",
+    examples=[
+        ([1, 2, 3, 4], [0.9, 0.4, 0.2, 0.7]),
+        ([2, 4, 6, 8, 10], [0.5, 0.3, 0.6, 0.1, 0.4]),
+        ([1, 2, 3], [0.8, 0.3, 0.3]),
+        ([5, 3, 1], [0.2, 0.2, 0.9]),
+    ],
+)
+
+
+def errors(rng, count, *lowest):
+    """Validation errors whose minimum stands at each position in `lowest`."""
+    values = rng.uniform(2, 5, count)
+    values[list(lowest)] = rng.uniform(0.1, 1.9)
+    return values.tolist()
+
+
+def rising_degrees(rng, count):
+    return (1 + np.cumsum(rng.integers(1, 4, count))).tolist()
+
+
+@choose_degree.check(weight=2)
+def test_one_minimum(student, rng):
+    """One lowest error: first, last, in the middle or after a false dip"""
+    student.agrees((rising_degrees(rng, 6), errors(rng, 6, best)) for best in (0, 2, 5))
+    student.agrees([(rising_degrees(rng, 5), (rng.uniform(1, 2) * np.r_[5, 2, 3, 1, 4]).tolist())])
+
+
+@choose_degree.check(weight=2)
+def test_ties(student, rng):
+    """Ties go to the lower degree, in whatever order the degrees come"""
+    a, b, c, d, e = rising_degrees(rng, 5)
+    student.agrees(
+        [
+            ([a, b, c, d, e], errors(rng, 5, 1, 3)),
+            ([e, d, c, b, a], errors(rng, 5, 1, 3)),
+            ([d, a, b, e, c], errors(rng, 5, 0, 2, 4)),
+        ]
+    )
+
+
+@choose_degree.check()
+def test_extremes(student, rng):
+    """One candidate, degree 0, and errors that are zero, huge or very close"""
+    low, middle, high = degrees = rising_degrees(rng, 3)
+    close = rng.uniform(0.2, 0.3)
+    student.agrees(
+        [
+            ([middle], errors(rng, 1, 0)),
+            ([low, 0, high], errors(rng, 3, 1)),
+            (degrees, [3e-9, 0.0, 2e-9]),
+            (degrees, [9e12, 4e12, 3e12]),
+            (degrees, [close + 2e-6, close, close + 1e-6]),
+        ]
+    )
+
+
+@choose_degree.mistake("This is the position of the lowest error. Which degree stands there?")
+def returns_position(degrees, val_errors):
+    return int(np.argmin(val_errors))
+
+
+@choose_degree.mistake("You assume that the degrees are 1, 2, 3, …. They can be any list.")
+def assumes_one_two_three(degrees, val_errors):
+    return int(np.argmin(val_errors)) + 1
+
+
+@choose_degree.mistake("This is the lowest error itself. Which degree earned it?")
+def returns_error(degrees, val_errors):
+    return min(val_errors)
+
+
+@choose_degree.mistake(
+    "A tie goes to whichever comes first in the list. That is the lower degree only when the "
+    "list is sorted."
+)
+def tie_goes_to_first(degrees, val_errors):
+    return degrees[np.argmin(val_errors)]
+
+
+@choose_degree.mistake("A tie goes to whichever comes last in the list, not to the lower degree.")
+def tie_goes_to_last(degrees, val_errors):
+    return degrees[::-1][np.argmin(val_errors[::-1])]
+
+
+@choose_degree.mistake("This is the degree with the highest error. Is a high error good?")
+def highest_error(degrees, val_errors):
+    return degrees[np.argmax(val_errors)]
+
+
+@choose_degree.mistake(
+    "You stop as soon as the error rises. A real validation curve is bumpy, and may dip again."
+)
+def stops_at_first_dip(degrees, val_errors):
+    i = 0
+    while i + 1 < len(degrees) and val_errors[i + 1] < val_errors[i]:
+        i += 1
+    return degrees[i]
+
+
+@choose_degree.correct
+def by_mask(degrees, val_errors):
+    return np.array(degrees)[np.array(val_errors) == np.min(val_errors)].min()
+
+
+@choose_degree.correct
+def by_scanning(degrees, val_errors):
+    best, lowest = None, float("inf")
+    for degree, error in zip(degrees, val_errors, strict=True):
+        if error < lowest or (error == lowest and degree < best):
+            best, lowest = degree, error
+    return best
+
+
+@choose_degree.correct
+def by_lexsort(degrees, val_errors):
+    return degrees[np.lexsort((degrees, val_errors))[0]]

@@ -1,0 +1,143 @@
+import numpy as np
+
+from checks.level5_mastery.inputs import SMALL_SPLIT, sample, split, whole_numbers, z_scores
+from polygrade.checks import Function
+
+choose_lambda = Function(
+    "choose_lambda",
+    examples=[(*SMALL_SPLIT, 2, [0.0, 0.5, 10.0]), (*SMALL_SPLIT, 4, [20.0, 0.01, 2.0, 0.3])],
+    rtol=1e-6,
+)
+
+
+@choose_lambda.check(weight=2)
+def test_range_of_penalties(student, rng):
+    """Penalties from slight to heavy, with no help from the validation rows"""
+    lams = (rng.uniform(1, 3) * 10.0 ** np.arange(-3, 3)).tolist()
+    student.agrees([(*split(rng, 12, 8), 8, lams), (*split(rng, 20, 6), 3, lams[::-1])])
+
+
+@choose_lambda.check()
+def test_extreme_penalties(student, rng):
+    """No penalty at all, and a huge one that wins"""
+    x, y = sample(rng, 10)
+    # These validation targets are the training targets upside down, so the flattest curve wins.
+    upside_down = (x, y, x.copy(), 2 * y.mean() - y, 3, [0.0, 1000.0, 1.0])
+    student.agrees([upside_down, (*split(rng, 15, 5), 4, [50.0, 0.0, 4.0])])
+
+
+@choose_lambda.check()
+def test_awkward_rows(student, rng):
+    """Whole numbers, a single validation row, and more parameters than rows"""
+    student.agrees(
+        [
+            (*whole_numbers(rng, 10), *whole_numbers(rng, 4), 2, [30.0, 0.5]),
+            (*split(rng, 8, 1), 1, [2.0]),
+            (*split(rng, 5, 6), 7, [9.0, 0.1, 1.5]),
+        ]
+    )
+
+
+def powers(x, degree):
+    return np.vander(x, degree + 1, increasing=True)[:, 1:].astype(float)
+
+
+def features(x_train, x_val, degree, ddof=0):
+    train, val = powers(x_train, degree), powers(x_val, degree)
+    mu, sigma = train.mean(axis=0), train.std(axis=0, ddof=ddof)
+    return (train - mu) / sigma, (val - mu) / sigma
+
+
+def ridge_errors(train, val, y_train, y_val, lams, intercept_penalty=0):
+    Phi, Phi_val = (np.insert(columns, 0, 1, axis=1) for columns in (train, val))
+    penalty = np.diag([intercept_penalty] + [1] * train.shape[1])
+    thetas = [np.linalg.solve(Phi.T @ Phi + lam * penalty, Phi.T @ y_train) for lam in lams]
+    return [np.mean((Phi_val @ theta - y_val) ** 2) for theta in thetas]
+
+
+def with_best(lams, errors):
+    return lams[np.argmin(errors)], errors
+
+
+@choose_lambda.mistake(
+    "μ and σ come from the training and validation rows together. That is a leak, and with a "
+    "penalty it changes the fit."
+)
+def pooled_statistics(x_train, y_train, x_val, y_val, degree, lams):
+    train, val = np.split(z_scores(powers(np.r_[x_train, x_val], degree)), [len(x_train)])
+    return with_best(lams, ridge_errors(train, val, y_train, y_val, lams))
+
+
+@choose_lambda.mistake(
+    "The validation features are scaled by their own μ and σ, but θ was learned on another scale."
+)
+def validation_scaled_alone(x_train, y_train, x_val, y_val, degree, lams):
+    train, val = powers(x_train, degree), powers(x_val, degree)
+    val = (val - val.mean(axis=0)) / val.std(axis=0)
+    return with_best(lams, ridge_errors(z_scores(train), val, y_train, y_val, lams))
+
+
+@choose_lambda.mistake(
+    "The intercept is penalised too, so a large λ drags every prediction towards 0 and not "
+    "towards the mean of y."
+)
+def penalises_intercept(x_train, y_train, x_val, y_val, degree, lams):
+    train, val = features(x_train, x_val, degree)
+    return with_best(lams, ridge_errors(train, val, y_train, y_val, lams, intercept_penalty=1))
+
+
+@choose_lambda.mistake(
+    "The powers are not standardised, so the same λ presses hard on some and hardly on others."
+)
+def unscaled_powers(x_train, y_train, x_val, y_val, degree, lams):
+    train, val = powers(x_train, degree), powers(x_val, degree)
+    return with_best(lams, ridge_errors(train, val, y_train, y_val, lams))
+
+
+@choose_lambda.mistake("Your σ divides by m − 1. This workbook uses the population σ.")
+def sample_deviation(x_train, y_train, x_val, y_val, degree, lams):
+    train, val = features(x_train, x_val, degree, ddof=1)
+    return with_best(lams, ridge_errors(train, val, y_train, y_val, lams))
+
+
+@choose_lambda.mistake(
+    "These are training errors, and they always favour the smallest λ. Which rows should judge?"
+)
+def judges_on_training_rows(x_train, y_train, x_val, y_val, degree, lams):
+    train = z_scores(powers(x_train, degree))
+    return with_best(lams, ridge_errors(train, train, y_train, y_train, lams))
+
+
+@choose_lambda.mistake("The errors are right, but you return the best λ's position in the list.")
+def returns_position(x_train, y_train, x_val, y_val, degree, lams):
+    errors = ridge_errors(*features(x_train, x_val, degree), y_train, y_val, lams)
+    return np.argmin(errors), errors
+
+
+@choose_lambda.correct
+def by_centring_y(x_train, y_train, x_val, y_val, degree, lams):
+    train, val = features(x_train, x_val, degree)
+    errors = []
+    for lam in lams:
+        slopes = np.linalg.inv(train.T @ train + lam * np.eye(degree)) @ train.T @ y_train
+        errors.append(np.mean((y_train.mean() + val @ slopes - y_val) ** 2))
+    return min(zip(errors, lams, strict=True))[1], errors
+
+
+@choose_lambda.correct
+def by_extra_rows(x_train, y_train, x_val, y_val, degree, lams):
+    train, val = features(x_train, x_val, degree)
+    errors = np.zeros(len(lams))
+    for i, lam in enumerate(lams):
+        A = np.r_[np.c_[np.ones(len(train)), train], lam**0.5 * np.eye(degree + 1)[1:]]
+        theta = np.linalg.lstsq(A, np.r_[y_train, np.zeros(degree)])[0]
+        errors[i] = np.mean((theta[0] + val @ theta[1:] - y_val) ** 2)
+    return [np.array(lams)[errors.argmin()], errors]
+
+
+@choose_lambda.correct
+def by_singular_values(x_train, y_train, x_val, y_val, degree, lams):
+    train, val = features(x_train, x_val, degree)
+    U, s, Vt = np.linalg.svd(train, full_matrices=False)
+    slopes = [Vt.T @ (s / (s**2 + lam) * (U.T @ y_train)) for lam in lams]
+    return with_best(lams, [np.mean((y_train.mean() + val @ w - y_val) ** 2) for w in slopes])

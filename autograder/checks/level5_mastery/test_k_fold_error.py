@@ -1,0 +1,119 @@
+import numpy as np
+
+from checks.level5_mastery.inputs import both_errors, mse, sample, whole_numbers
+from polygrade.checks import Function
+
+k_fold_error = Function(
+    "k_fold_error",
+    examples=[
+        (np.array([0.0, 1.0, 2.0, 3.0]), np.array([0.0, 2.0, 4.0, 10.0]), 0, 2),
+        (np.arange(7.0), np.array([1.0, 2.0, 2.0, 5.0, 4.0, 7.0, 9.0]), 1, 3),
+    ],
+    rtol=1e-6,
+)
+
+
+@k_fold_error.check(weight=2)
+def test_equal_folds(student, rng):
+    """Folds of equal size, each judged by a model that never saw it"""
+    student.agrees([(*sample(rng, 12), 2, 3), (*sample(rng, 32), 6, 4)])
+
+
+@k_fold_error.check()
+def test_unequal_folds(student, rng):
+    """Rows that do not divide evenly"""
+    student.agrees([(*sample(rng, 14), 3, 4), (*sample(rng, 7), 0, 2)])
+
+
+@k_fold_error.check()
+def test_leave_one_out(student, rng):
+    """Leave-one-out, and whole numbers with repeated x"""
+    student.agrees([(*sample(rng, 5), 1, 5), (*whole_numbers(rng, 12), 2, 3)])
+
+
+def dealt(m, k):
+    return [np.arange(fold, m, k) for fold in range(k)]
+
+
+def fold_errors(x, y, degree, folds):
+    return [
+        both_errors(np.delete(x, rows), np.delete(y, rows), x[rows], y[rows], degree)[1]
+        for rows in folds
+    ]
+
+
+@k_fold_error.mistake(
+    "Each fold is judged by a model fitted to all the rows, that fold among them. That is a "
+    "leak, and the result is only a training error."
+)
+def fits_every_row(x, y, degree, k):
+    model = np.polynomial.Polynomial.fit(x, y, degree)
+    return np.mean([mse(model, x[rows], y[rows]) for rows in dealt(len(x), k)])
+
+
+@k_fold_error.mistake(
+    "Your folds are blocks of neighbouring rows. Here the rows are dealt out in turn, like cards."
+)
+def folds_in_blocks(x, y, degree, k):
+    return np.mean(fold_errors(x, y, degree, np.array_split(np.arange(len(x)), k)))
+
+
+@k_fold_error.mistake(
+    "You fit to one fold and judge on the others. Which side should have most of the rows?"
+)
+def fits_the_fold(x, y, degree, k):
+    others = [np.delete(np.arange(len(x)), rows) for rows in dealt(len(x), k)]
+    return np.mean(fold_errors(x, y, degree, others))
+
+
+@k_fold_error.mistake(
+    "You average over all rows at once, which gives larger folds more weight. Here each fold "
+    "has one vote."
+)
+def averages_over_rows(x, y, degree, k):
+    folds = dealt(len(x), k)
+    return np.average(fold_errors(x, y, degree, folds), weights=[len(rows) for rows in folds])
+
+
+@k_fold_error.mistake("This is the sum of the folds' errors, so it grows with k.")
+def sums_the_folds(x, y, degree, k):
+    return sum(fold_errors(x, y, degree, dealt(len(x), k)))
+
+
+@k_fold_error.mistake("Only the first fold counts. Is your `return` inside the loop?")
+def first_fold_only(x, y, degree, k):
+    return fold_errors(x, y, degree, dealt(len(x), k))[0]
+
+
+@k_fold_error.mistake("Only the last fold counts. What becomes of the earlier folds' errors?")
+def last_fold_only(x, y, degree, k):
+    return fold_errors(x, y, degree, dealt(len(x), k))[-1]
+
+
+@k_fold_error.correct
+def by_lists(x, y, degree, k):
+    total = 0
+    for fold in range(k):
+        kept = [i for i in range(len(x)) if i % k != fold]
+        p = np.polyfit([x[i] for i in kept], [y[i] for i in kept], degree)
+        squares = [(np.polyval(p, x[i]) - y[i]) ** 2 for i in range(fold, len(x), k)]
+        total += sum(squares) / len(squares)
+    return total / k
+
+
+@k_fold_error.correct
+def by_downdating_the_normal_equation(x, y, degree, k):
+    Phi = np.vander(x, degree + 1).astype(float)
+    errors = []
+    for fold in range(k):
+        A, b = Phi[fold::k], y[fold::k]
+        theta = np.linalg.solve(Phi.T @ Phi - A.T @ A, Phi.T @ y - A.T @ b)
+        errors.append(np.mean((A @ theta - b) ** 2))
+    return np.mean(errors)
+
+
+@k_fold_error.correct
+def by_zero_weights(x, y, degree, k):
+    folds = np.resize(np.arange(k), len(x))
+    models = [np.polynomial.Chebyshev.fit(x, y, degree, w=1.0 * (folds != f)) for f in range(k)]
+    return np.mean([mse(h, x[folds == f], y[folds == f]) for f, h in enumerate(models)])

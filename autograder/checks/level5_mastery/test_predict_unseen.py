@@ -1,0 +1,165 @@
+"""The capstone, judged on measurements that are in no student's files.
+
+studies.csv holds three of NIST's Statistical Reference Datasets (doi:10.18434/T43G6C): Norris
+(ozone monitors), Pontius (load cells) and Kirby2 (line widths), the last dealt into two halves.
+
+Each row's role is fixed, because on so few rows a random split would sometimes fail a sound
+procedure. The secret changes only units and row order. Degrees above 6 miss Norris and Pontius,
+and degrees below 7 miss Kirby2, by more than twice the allowance, so no fixed degree passes.
+"""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.polynomial import Polynomial
+
+from checks.level5_mastery.inputs import both_errors, fit_pooled, mse, z_scores
+from polygrade.checks import Function
+
+ROWS = np.genfromtxt(
+    Path(__file__).with_name("studies.csv"), delimiter=",", names=True, dtype=None, encoding="utf-8"
+)
+DEGREES = range(1, 11)
+ALLOWANCE = 5
+
+
+def example():
+    x = np.linspace(-1, 1, 21)
+    y = np.round(2 + x - 3 * x**3 + 0.2 * np.sin(50 * x**2), 2)
+    held = np.arange(21) % 3 == 1
+    return x[~held].round(1), y[~held], x[held].round(1), y[held], np.array([-0.95, 0.25, 0.95])
+
+
+predict_unseen = Function("predict_unseen", examples=[example()], rtol=1e-5, form_only=True)
+
+
+def rows_of(study, role):
+    return ROWS[(ROWS["study"] == study) & (ROWS["role"] == role)]
+
+
+@cache
+def best_possible_error(study):
+    """The RMS test error of the degree that hindsight would pick."""
+    train, test = rows_of(study, "train"), rows_of(study, "test")
+    errors = [both_errors(train["x"], train["y"], test["x"], test["y"], d)[1] for d in DEGREES]
+    return np.sqrt(min(errors))
+
+
+def error_on(student, rng, study, test):
+    """The student's RMS error on `test`, in the study's own units."""
+    stretch, gain, lift = rng.uniform(0.5, 2, 3)
+    train, val = (rng.permutation(rows_of(study, role)) for role in ("train", "val"))
+    test = rng.permutation(test)
+    known = [column for s in (train, val) for column in (stretch * s["x"], gain * s["y"] + lift)]
+    predictions = np.asarray(student(*known, stretch * test["x"]), dtype=float)
+    return np.sqrt(np.mean(((predictions - lift) / gain - test["y"]) ** 2))
+
+
+def demand_good_degree(student, rng, study, data):
+    ratio = error_on(student, rng, study, rows_of(study, "test")) / best_possible_error(study)
+    assert ratio <= ALLOWANCE, (
+        f"On {data}, your RMS test error is {ratio:.3g} times that of the best degree. "
+        f"Up to {ALLOWANCE} times passes."
+    )
+
+
+@predict_unseen.check()
+def test_one_end_of_the_range(student, rng):
+    """Predictions follow the data, even for three test points at one end of the range"""
+    test = np.sort(rows_of("kirby2_a", "test"), order="x")
+    error = error_on(student, rng, "kirby2_a", test[-3:])
+    assert error <= test["y"].std() / 20, (
+        "Your predictions are far from the measurements. Does the model bend with the data, and "
+        "does x_test go through exactly the scaling that the training rows set?"
+    )
+
+
+@predict_unseen.check(weight=2)
+def test_ozone_and_line_widths(student, rng):
+    """A fitting degree for ozone monitors, and another for an electron microscope"""
+    demand_good_degree(student, rng, "norris", "the ozone monitors")
+    demand_good_degree(student, rng, "kirby2_a", "the electron microscope")
+
+
+@predict_unseen.check(weight=2)
+def test_load_cell_and_line_widths(student, rng):
+    """A fitting degree for a load cell, and another for more microscope readings"""
+    demand_good_degree(student, rng, "pontius", "the load cell")
+    demand_good_degree(student, rng, "kirby2_b", "the electron microscope")
+
+
+def best_degree(x_train, y_train, x_val, y_val):
+    return min(DEGREES, key=lambda d: both_errors(x_train, y_train, x_val, y_val, d)[1])
+
+
+@predict_unseen.mistake(
+    "The highest degree wins every time, as it must when the training error chooses. Which rows "
+    "can tell a good fit from a memorised one?"
+)
+def chooses_by_training_error(x_train, y_train, x_val, y_val, x_test):
+    return Polynomial.fit(x_train, y_train, 10)(x_test)
+
+
+@predict_unseen.mistake(
+    "You end with degree 10 fitted to all the known rows. That happens when the rows that judge "
+    "a degree also helped to fit it. Choose first, and pool the rows only afterwards."
+)
+def pools_before_choosing(x_train, y_train, x_val, y_val, x_test):
+    return fit_pooled(x_train, y_train, x_val, y_val, 10)(x_test)
+
+
+@predict_unseen.mistake(
+    "x_test is standardised by its own μ and σ, so each prediction depends on which other "
+    "points are asked about. The scaling is part of the fitted model."
+)
+def scales_test_rows_alone(x_train, y_train, x_val, y_val, x_test):
+    degree = best_degree(x_train, y_train, x_val, y_val)
+    return Polynomial.fit(z_scores(x_train), y_train, degree)(z_scores(x_test))
+
+
+@predict_unseen.mistake(
+    "The model learned from standardised x, but x_test reaches it in the original units."
+)
+def leaves_test_rows_unscaled(x_train, y_train, x_val, y_val, x_test):
+    degree = best_degree(x_train, y_train, x_val, y_val)
+    return Polynomial.fit(z_scores(x_train), y_train, degree)(x_test)
+
+
+@predict_unseen.mistake(
+    "You fit one degree less than the one that won. A position in a list is not a degree."
+)
+def position_for_degree(x_train, y_train, x_val, y_val, x_test):
+    degree = best_degree(x_train, y_train, x_val, y_val)
+    return Polynomial.fit(x_train, y_train, degree - 1)(x_test)
+
+
+@predict_unseen.correct
+def by_scaled_normal_equation_without_refit(x_train, y_train, x_val, y_val, x_test):
+    def predict(x, degree):
+        Phi, Phi_new = (
+            np.vander((v - x_train.mean()) / x_train.std(), degree + 1) for v in (x_train, x)
+        )
+        return Phi_new @ np.linalg.solve(Phi.T @ Phi, Phi.T @ y_train)
+
+    return predict(x_test, min(DEGREES, key=lambda d: np.mean((predict(x_val, d) - y_val) ** 2)))
+
+
+@predict_unseen.correct
+def by_five_folds_and_one_standard_error(x_train, y_train, x_val, y_val, x_test):
+    x, y = np.r_[x_train, x_val], np.r_[y_train, y_val]
+    folds = [np.arange(len(x)) % 5 == fold for fold in range(5)]
+    errors = np.array(
+        [[both_errors(x[~f], y[~f], x[f], y[f], d)[1] for f in folds] for d in DEGREES]
+    )
+    means = errors.mean(axis=1)
+    good_enough = means <= means.min() + errors[means.argmin()].std() / 5**0.5
+    return Polynomial.fit(x, y, DEGREES[good_enough.argmax()])(x_test)
+
+
+@predict_unseen.correct
+def by_polyfit_within_a_tenth_of_the_best(x_train, y_train, x_val, y_val, x_test):
+    models = [np.poly1d(np.polyfit(x_train, y_train, degree)) for degree in DEGREES]
+    lowest = min(mse(model, x_val, y_val) for model in models)
+    simplest = next(model for model in models if mse(model, x_val, y_val) <= 1.1 * lowest)
+    return [simplest(x) for x in x_test]

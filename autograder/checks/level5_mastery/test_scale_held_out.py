@@ -1,0 +1,101 @@
+import statistics
+
+import numpy as np
+
+from checks.level5_mastery.inputs import z_scores
+from polygrade.checks import Function
+
+scale_held_out = Function(
+    "scale_held_out",
+    examples=[
+        (np.array([[1.0, 10.0], [5.0, 30.0]]), np.array([[3.0, 40.0], [7.0, 15.0]])),
+        (np.array([[2], [4], [6], [8]]), np.array([[9], [5], [-1]])),
+        (np.array([[1.0, 1.0], [2.0, 4.0], [3.0, 9.0]]), np.array([[4.0, 16.0]])),
+    ],
+    keeps_arguments=True,
+)
+
+
+def table(rng, rows, columns):
+    return rng.normal(1, 2, (rows, columns)) * 10.0 ** np.arange(columns)
+
+
+@scale_held_out.check(weight=2)
+def test_several_columns(student, rng):
+    """Columns on different scales"""
+    shapes = [(8, 5, 3), (4, 4, 4), (3, 7, 2)]
+    student.agrees((table(rng, m, n), table(rng, k, n) + 3) for m, k, n in shapes)
+
+
+@scale_held_out.check()
+def test_one_row_or_column(student, rng):
+    """One held-out row, or one column"""
+    shapes = [(6, 1, 3), (5, 3, 1), (2, 1, 1)]
+    student.agrees((table(rng, m, n), table(rng, k, n)) for m, k, n in shapes)
+
+
+@scale_held_out.check()
+def test_whole_numbers(student, rng):
+    """Whole numbers, and the training rows themselves"""
+    train = rng.permutation(np.arange(-20, 20))[:12].reshape(6, 2)
+    student.agrees([(train, rng.integers(-60, 60, (4, 2))), (train, train.copy())])
+
+
+@scale_held_out.mistake(
+    "The held-out rows are scaled by their own μ and σ, so the same car would get different "
+    "features in different company. Whose statistics did the model learn with?"
+)
+def own_statistics(train, held_out):
+    return (held_out - held_out.mean(axis=0)) / held_out.std(axis=0)
+
+
+@scale_held_out.mistake(
+    "μ and σ come from both sets together. That is a leak: held-out rows may be transformed, "
+    "but they must not help to decide the transformation."
+)
+def pooled_statistics(train, held_out):
+    return z_scores(np.vstack([train, held_out]))[len(train) :]
+
+
+@scale_held_out.mistake("One μ and one σ serve the whole table. Each column needs its own.")
+def whole_table_statistics(train, held_out):
+    return (held_out - train.mean()) / train.std()
+
+
+@scale_held_out.mistake("Your σ divides by m − 1. This workbook uses the population σ.")
+def sample_deviation(train, held_out):
+    return (held_out - train.mean(axis=0)) / train.std(axis=0, ddof=1)
+
+
+@scale_held_out.mistake("You divide by the variance. A z-score counts standard deviations.")
+def divides_by_variance(train, held_out):
+    return (held_out - train.mean(axis=0)) / train.var(axis=0)
+
+
+@scale_held_out.mistake("These are the training rows, scaled. Which rows were you asked for?")
+def returns_training_rows(train, held_out):
+    return z_scores(train)
+
+
+@scale_held_out.correct
+def by_loops(train, held_out):
+    columns = list(zip(*train.tolist(), strict=True))
+    scales = [(statistics.fmean(column), statistics.pstdev(column)) for column in columns]
+    return [
+        [(value - mu) / sigma for value, (mu, sigma) in zip(row, scales, strict=True)]
+        for row in held_out
+    ]
+
+
+@scale_held_out.correct
+def by_column(train, held_out):
+    scaled = np.empty(held_out.shape)
+    for j, column in enumerate(train.T):
+        scaled[:, j] = (held_out[:, j] - np.mean(column)) / np.std(column)
+    return scaled
+
+
+@scale_held_out.correct
+def by_matrix_product(train, held_out):
+    mu = train.sum(axis=0) / len(train)
+    return (held_out - mu) @ np.diag(np.mean((train - mu) ** 2, axis=0) ** -0.5)

@@ -1,0 +1,126 @@
+import numpy as np
+from numpy.polynomial import Polynomial
+
+from checks.level5_mastery.inputs import (
+    SMALL_SPLIT,
+    both_errors,
+    fit_pooled,
+    mse,
+    split,
+    whole_numbers,
+    z_scores,
+)
+from polygrade.checks import Function
+
+validation_curve = Function(
+    "validation_curve",
+    examples=[(*SMALL_SPLIT, [0, 1, 2]), (*SMALL_SPLIT, [3, 1])],
+    rtol=1e-6,
+)
+
+
+@validation_curve.check(weight=2)
+def test_rising_degrees(student, rng):
+    """Both errors for several degrees, with no help from the validation rows"""
+    student.agrees([(*split(rng, 16, 7), [1, 2, 3, 4])])
+
+
+@validation_curve.check()
+def test_any_degrees(student, rng):
+    """Degrees in any order, from 0 up to a curve through every point"""
+    student.agrees([(*split(rng, 20, 25), [7, 0, 3]), (*split(rng, 5, 4), [4, 2])])
+
+
+@validation_curve.check()
+def test_awkward_rows(student, rng):
+    """Whole numbers, repeated x and a single validation row"""
+    whole = (*whole_numbers(rng, 10), *whole_numbers(rng, 4), [2, 1])
+    student.agrees([whole, (*split(rng, 8, 1), [2])])
+
+
+def curve(x_train, y_train, x_val, y_val, degrees):
+    return np.transpose([both_errors(x_train, y_train, x_val, y_val, d) for d in degrees])
+
+
+@validation_curve.mistake(
+    "The model is fitted to the training and validation rows together. That is a leak: rows "
+    "that helped to fit a curve cannot judge it."
+)
+def fits_both_sets(x_train, y_train, x_val, y_val, degrees):
+    models = [fit_pooled(x_train, y_train, x_val, y_val, degree) for degree in degrees]
+    return [mse(h, x_train, y_train) for h in models], [mse(h, x_val, y_val) for h in models]
+
+
+@validation_curve.mistake(
+    "A second model is fitted to the validation rows, so its error is one more training error. "
+    "How many fits does one degree need?"
+)
+def refits_on_validation(x_train, y_train, x_val, y_val, degrees):
+    def fitted_error(x, y, degree):
+        Phi = np.vander(x, degree + 1)
+        return np.mean((Phi @ np.linalg.lstsq(Phi, y)[0] - y) ** 2)
+
+    sets = [(x_train, y_train), (x_val, y_val)]
+    return [[fitted_error(x, y, degree) for degree in degrees] for x, y in sets]
+
+
+@validation_curve.mistake(
+    "The validation x are standardised by their own μ and σ, so the curve is read at the wrong "
+    "places. The scaling is part of the fitted model."
+)
+def validation_scaled_alone(x_train, y_train, x_val, y_val, degrees):
+    return curve(z_scores(x_train), y_train, z_scores(x_val), y_val, degrees)
+
+
+@validation_curve.mistake("The two lists have changed places. Which one comes first?")
+def lists_swapped(x_train, y_train, x_val, y_val, degrees):
+    return curve(x_train, y_train, x_val, y_val, degrees)[::-1]
+
+
+@validation_curve.mistake("These are roots of mean squared errors. No root is asked for.")
+def root_of_mse(x_train, y_train, x_val, y_val, degrees):
+    return np.sqrt(curve(x_train, y_train, x_val, y_val, degrees))
+
+
+@validation_curve.mistake(
+    "These are sums of squared errors, which cannot be compared between sets of different sizes."
+)
+def sum_for_mean(x_train, y_train, x_val, y_val, degrees):
+    return curve(x_train, y_train, x_val, y_val, degrees) * [[len(x_train)], [len(x_val)]]
+
+
+@validation_curve.mistake(
+    "You fit degrees 0, 1, 2, … whatever `degrees` holds. A position in the list is not a degree."
+)
+def position_for_degree(x_train, y_train, x_val, y_val, degrees):
+    return curve(x_train, y_train, x_val, y_val, range(len(degrees)))
+
+
+@validation_curve.correct
+def by_polyfit(x_train, y_train, x_val, y_val, degrees):
+    fits = [np.polyfit(x_train, y_train, degree) for degree in degrees]
+    sets = [(x_train, y_train), (x_val, y_val)]
+    return np.array([[np.mean((np.polyval(p, x) - y) ** 2) for p in fits] for x, y in sets])
+
+
+@validation_curve.correct
+def by_scaled_normal_equation(x_train, y_train, x_val, y_val, degrees):
+    errors = [], []
+    for degree in degrees:
+        Phi, Phi_val = (
+            np.vander((x - x_train.mean()) / x_train.std(), degree + 1) for x in (x_train, x_val)
+        )
+        theta = np.linalg.inv(Phi.T @ Phi) @ Phi.T @ y_train
+        errors[0].append(np.mean((Phi @ theta - y_train) ** 2))
+        errors[1].append(np.mean((Phi_val @ theta - y_val) ** 2))
+    return errors
+
+
+@validation_curve.correct
+def by_loops(x_train, y_train, x_val, y_val, degrees):
+    def error(model, xs, ys):
+        return sum((model(x) - y) ** 2 for x, y in zip(xs, ys, strict=True)) / len(xs)
+
+    models = [Polynomial.fit(x_train, y_train, degree).convert() for degree in degrees]
+    pairs = [(error(h, x_train, y_train), error(h, x_val, y_val)) for h in models]
+    return tuple(zip(*pairs, strict=True))
