@@ -9,7 +9,7 @@ from pathlib import Path
 from polygrade.errors import PolygradeError
 from polygrade.platforms.grid import Row, readings, unrecognised
 from polygrade.platforms.layouts import NUMBER, Column, Layout, find_layout
-from polygrade.platforms.matching import Directory, squashed, words
+from polygrade.platforms.matching import Directory, words
 from polygrade.platforms.records import Filled, Mark
 
 __all__ = ["Filled", "fill_sheet"]
@@ -123,14 +123,10 @@ def _place(layout: Layout, marks: list[Mark]) -> tuple[list[tuple[Row, Mark]], l
             strangers += 1
             notes.append(f"{_who(mark)} has no row in the sheet; the mark is {_result(mark)}.")
     if marks and strangers == len(marks):
-        nameless = by_name and not any(squashed(person.name) for person in people)
+        needs = ", with Last Name and First Name" if by_name else ""
         raise PolygradeError(
             f"{layout.grid.path.name} has none of the graded students, such as {_who(marks[0])}. "
-            + (
-                "Export it again with Last Name and First Name, which link it to the download."
-                if nameless
-                else "Download the sheet from the same course and assignment as the submissions."
-            )
+            f"Download the sheet from the same course and assignment as the submissions{needs}."
         )
     placed = []
     for at, claimants in claims.items():
