@@ -51,8 +51,11 @@ def error_on(student, rng, study, test):
     stretch, gain, lift = rng.uniform(0.5, 2, 3)
     train, val = (rng.permutation(rows_of(study, role)) for role in ("train", "val"))
     test = rng.permutation(test)
-    known = [column for s in (train, val) for column in (stretch * s["x"], gain * s["y"] + lift)]
-    predictions = np.asarray(student(*known, stretch * test["x"]), dtype=float)
+    # Uncentred, the normal equation of degree 10 can be singular in floats, even on scaled columns.
+    middle = (train["x"].min() + train["x"].max()) / 2
+    x_train, x_val, x_test = (stretch * (rows["x"] - middle) for rows in (train, val, test))
+    y_train, y_val = (gain * rows["y"] + lift for rows in (train, val))
+    predictions = student(x_train, y_train, x_val, y_val, x_test)
     return np.sqrt(np.mean(((predictions - lift) / gain - test["y"]) ** 2))
 
 
