@@ -21,14 +21,20 @@ _LAYOUT = "{nbgrader_step}/{student_id}/{assignment_id}"
 class Course:
     root: Path
     config: Config
+    config_files: dict[str, Path]
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         folder = folder.resolve()
         if not folder.is_dir():
             raise PolygradeError(f"{folder}: no such folder.")
-        config = _read_config(folder)
-        course = cls((folder / config.CourseDirectory.get("root", ".")).resolve(), config)
+        places = [
+            place / CONFIG_FILE for place in (*map(Path, jupyter_config_path()[::-1]), folder)
+        ]
+        paths = [path for path in places if path.is_file()]
+        config = _read_config(folder, paths)
+        root = (folder / config.CourseDirectory.get("root", ".")).resolve()
+        course = cls(root, config, {f"config {n}": path for n, path in enumerate(paths)})
         if not course.source.is_dir():
             raise PolygradeError(
                 f"{folder} is not a course: it has no {course.source.name}/ folder. "
@@ -120,14 +126,12 @@ class Course:
         return path.read_text(encoding="utf-8").strip()
 
 
-def _read_config(folder: Path) -> Config:
+def _read_config(folder: Path, paths: list[Path]) -> Config:
     config = Config()
-    for place in [*map(Path, reversed(jupyter_config_path())), folder]:
-        if not (place / CONFIG_FILE).is_file():
-            continue
+    for path in paths:
         try:
             with contextlib.chdir(folder):
-                config.merge(PyFileConfigLoader(CONFIG_FILE, str(place)).load_config())
+                config.merge(PyFileConfigLoader(path.name, str(path.parent)).load_config())
         except Exception as error:
-            raise PolygradeError(f"{place / CONFIG_FILE}: {error!r}") from error
+            raise PolygradeError(f"{path}: {error!r}") from error
     return config

@@ -11,3 +11,7 @@ class Unreadable(PolygradeError):
 
 class GraderFault(PolygradeError):
     """Our failure, or the machine's. It is never recorded as a mark."""
+
+
+class BrokenCheck(GraderFault):
+    """A bug in one exercise's hidden checks or reference. The other exercises are still marked."""

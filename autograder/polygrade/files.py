@@ -20,16 +20,17 @@ def write_atomically(path: Path, content: bytes) -> None:
         raise OSError(error.errno, error.strerror, str(path)) from error
 
 
-def walk(folder: Path) -> Iterator[tuple[str, os.DirEntry[str]]]:
-    """Everything below `folder` except folders, by relative name, and clutter unopened."""
+def walk(folder: Path, everything: bool = False) -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """What is below `folder`, by relative name: without `everything`, no folder but clutter."""
     pending = [(str(folder), "")]
     while pending:
         place, prefix = pending.pop()
         with os.scandir(place) as entries:
             for entry in entries:
-                if entry.name not in CLUTTER and entry.is_dir(follow_symlinks=False):
+                wanted = everything or entry.name not in CLUTTER
+                if opened := wanted and entry.is_dir(follow_symlinks=False):
                     pending.append((entry.path, f"{prefix}{entry.name}/"))
-                else:
+                if everything or not opened:
                     yield prefix + entry.name, entry
 
 
@@ -58,3 +59,14 @@ def digest(files: Mapping[str, Path], *more: object) -> str:
         with path.open("rb") as file:
             total.update(hashlib.file_digest(file, "sha256").digest())
     return total.hexdigest()
+
+
+def course_files(folder: Path, prefix: str = "") -> dict[str, Path]:
+    """The files below one of the instructor's own folders, whose links are to be trusted."""
+    found = {}
+    for place, folders, names in os.walk(folder, followlinks=True):
+        folders[:] = set(folders) - CLUTTER
+        for path in (Path(place, name) for name in set(names) - CLUTTER):
+            if path.is_file():
+                found[prefix + path.relative_to(folder).as_posix()] = path
+    return dict(sorted(found.items()))

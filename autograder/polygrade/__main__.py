@@ -1,0 +1,3 @@
+from polygrade.cli import main
+
+main()

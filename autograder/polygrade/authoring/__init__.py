@@ -1,0 +1,13 @@
+"""From the masters to what students get, and the proof that the course is sound."""
+
+import os
+import sys
+from pathlib import Path
+
+
+def enter_course() -> None:
+    """Let a master run as a student's notebook does, with `solutions` importable too."""
+    here = Path.cwd()
+    root = next(p for p in (here, *here.parents) if (p / "solutions" / "__init__.py").is_file())
+    sys.path[:0] = [str(root / "exercises"), str(root)]
+    os.chdir(root / "exercises")

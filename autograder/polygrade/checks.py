@@ -1,0 +1,107 @@
+"""What a course's check files declare. docs/writing-exercises.md is the guide."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import pytest
+
+from polycheck.answers import Form
+from polycheck.compare import Rules
+from polycheck.values import pack
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+declared: list["Exercise"] = []
+
+
+@dataclass(frozen=True)
+class Mistake:
+    hint: str
+    answer: Any  # a function, or a question's wrong value
+
+
+class Exercise:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.mistakes: dict[str, Mistake] = {}
+        self.correct_answers: list[Any] = []
+        declared.append(self)
+
+    def check(self, *, weight: float = 1) -> pytest.MarkDecorator:
+        """Mark a pytest test as one of this exercise's hidden checks."""
+        if not weight > 0:
+            raise ValueError("a check's weight must be above 0")
+        return pytest.mark.exercise(self.name, weight=weight)
+
+    def correct(self, answer: Any) -> Any:
+        """Another right answer, which `verify` proves to get full marks."""
+        self.correct_answers.append(answer)
+        return answer
+
+    def _add_mistake(self, name: str, hint: str, answer: Any) -> None:
+        if name in self.mistakes:
+            raise ValueError(f"{self.name} has two mistakes called {name}")
+        self.mistakes[name] = Mistake(hint, answer)
+
+
+class Function(Exercise):
+    def __init__(
+        self,
+        name: str,
+        examples: Iterable[Sequence[Any]],
+        *,
+        raises: type[Exception] | Iterable[type[Exception]] = (),
+        **rules: Any,
+    ) -> None:
+        super().__init__(name)
+        self.examples = [pack(tuple(arguments)) for arguments in examples]
+        self.raises = [kind.__name__ for kind in ([raises] if isinstance(raises, type) else raises)]
+        self.rules = Rules(**rules)
+
+    def mistake(self, hint: str) -> Callable[[F], F]:
+        """Catalogue the decorated function as a known mistake, under its own name."""
+
+        def add(function: F) -> F:
+            self._add_mistake(function.__name__, hint, function)
+            return function
+
+        return add
+
+
+class Question(Exercise):
+    def __init__(self, name: str, form: Form, practice: Any = None) -> None:
+        super().__init__(name)
+        self.form = form
+        self.practice = practice
+
+    def mistake(self, name: str, answer: Any, hint: str) -> None:
+        self._add_mistake(name, hint, answer)
+
+
+class Choice(Question):
+    def __init__(
+        self,
+        name: str,
+        options: str = "ABCD",
+        *,
+        many: bool = False,
+        ordered: bool = False,
+        practice: Any = None,
+    ) -> None:
+        super().__init__(name, Form("choice", options.upper(), many, ordered), practice)
+
+
+class Number(Question):
+    def __init__(self, name: str, *, decimals: int | None = None, practice: Any = None) -> None:
+        super().__init__(name, Form("number", decimals=decimals), practice)
+
+
+class Array(Question):
+    def __init__(self, name: str, *, decimals: int | None = None, practice: Any = None) -> None:
+        super().__init__(name, Form("array", decimals=decimals), practice)
+
+
+class Cases(Question):
+    def __init__(self, name: str, *, like: Any, most: int) -> None:
+        super().__init__(name, Form("cases", like=pack(like), most=most))

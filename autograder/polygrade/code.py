@@ -1,0 +1,53 @@
+"""Look at Python source without running it."""
+
+import ast
+import re
+import textwrap
+import warnings
+
+_LONGEST = 100_000
+_DEFINITION = re.compile(r"^(?:(?:async +)?def +|class +|(?=\w+ *(?::[^=\n]+)?=[^=]))(\w+)", re.M)
+_MAGIC = re.compile(r"^(?=[%!])", re.MULTILINE)
+
+
+def statements(source: str) -> list[ast.stmt]:
+    """The top-level statements of a cell, or none if it does not parse."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(_MAGIC.sub("#", source)).body if len(source) < _LONGEST else []
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return []
+
+
+def bound_names(statement: ast.stmt) -> set[str]:
+    """The names that a definition, import or assignment binds."""
+    match statement:
+        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+            return {statement.name}
+        case ast.Import(names=aliases) | ast.ImportFrom(names=aliases):
+            return {(alias.asname or alias.name).partition(".")[0] for alias in aliases}
+        case ast.Assign() | ast.AnnAssign():
+            names = (node for node in ast.walk(statement) if isinstance(node, ast.Name))
+            return {name.id for name in names if isinstance(name.ctx, ast.Store)}
+    return set()
+
+
+def defined_names(source: str) -> set[str]:
+    """The names that a cell defines or assigns at its top level. Quick, and blind to syntax."""
+    return set(_DEFINITION.findall(source[:_LONGEST]))
+
+
+def compiles(source: str) -> bool:
+    """Whether a cell is valid on its own, once IPython has removed its indentation."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            compile(textwrap.dedent(source[:_LONGEST]), "cell", "exec", dont_inherit=True)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    return True
+
+
+def missing_name(error_message: str) -> str:
+    """The name that a NameError is about, or nothing."""
+    found = re.search(r"name '(\w+)' is not defined", error_message)
+    return found[1] if found else ""

@@ -1,0 +1,1 @@
+"""What each command does and prints. cli.py imports one only when it is run."""

@@ -1,0 +1,156 @@
+"""Sort one student's files: which notebook answers which master, and what lies beside it."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+
+from polygrade import files, limits
+from polygrade.errors import Unreadable
+from polygrade.intake.identify import Identifier, Key
+from polygrade.master import Master, MasterNotebook
+from polygrade.notebook import Cell, read_cells
+from polygrade.platforms.archive import unpack
+from polygrade.results import Note
+
+BOOKKEEPING = ("timestamp.txt", "submission_secret.txt")
+_MAYBE_A_NOTEBOOK = ("", ".json", ".txt", ".pdf", ".html", ".docx")
+
+
+@dataclass(frozen=True)
+class Upload:
+    """A file that is, or should have been, a notebook."""
+
+    name: str
+    cells: list[Cell]
+    candidates: list[Key]
+    problem: str = ""
+
+    @property
+    def stem(self) -> str:
+        return PurePosixPath(self.name).name.partition(".ipynb")[0].casefold()
+
+
+@dataclass
+class Sorted:
+    notebooks: dict[str, Upload] = field(default_factory=dict)
+    helpers: dict[str, Path] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+
+
+def is_notebook_name(name: str) -> bool:
+    return ".ipynb" in PurePosixPath(name).name.lower()
+
+
+def refuse_oversized(handed_in: dict[str, Path]) -> None:
+    if len(handed_in) > limits.SUBMISSION_FILES:
+        raise Unreadable(f"the submission has more than {limits.SUBMISSION_FILES} files")
+    if sum(path.stat().st_size for path in handed_in.values()) > limits.SUBMISSION_BYTES:
+        raise Unreadable(f"the submission is larger than {limits.SUBMISSION_BYTES // limits.MB} MB")
+
+
+def with_zips_opened(handed_in: dict[str, Path], scratch: Path) -> dict[str, Path]:
+    """A student who zipped their folder handed in what is inside. Raises Unreadable."""
+    refuse_oversized(handed_in)
+    if any(map(is_notebook_name, handed_in)):
+        return handed_in
+    opened = dict(handed_in)
+    for number, name in enumerate(n for n in handed_in if n.lower().endswith(".zip")):
+        folder = scratch / str(number)
+        folder.mkdir(parents=True)
+        unpack(opened.pop(name), folder, limits.SUBMISSION_FILES, limits.SUBMISSION_BYTES)
+        opened |= files.regular_files(folder)
+        refuse_oversized(opened)
+    return opened
+
+
+def read_uploads(handed_in: dict[str, Path], identifier: Identifier) -> list[Upload]:
+    visible = [n for n in handed_in if not PurePosixPath(n).name.startswith("._")]
+    names = [name for name in visible if is_notebook_name(name)] or [
+        name
+        for name in visible
+        if PurePosixPath(name).suffix.lower() in _MAYBE_A_NOTEBOOK and name not in BOOKKEEPING
+    ]
+    uploads = []
+    for name in names:
+        try:
+            cells = read_cells(handed_in[name])
+            uploads.append(Upload(name, cells, identifier.candidates(cells)))
+        except Unreadable as error:
+            uploads.append(Upload(name, [], [], str(error)))
+    return uploads
+
+
+def sort_submission(handed_in: dict[str, Path], master: Master, identifier: Identifier) -> Sorted:
+    found = Sorted()
+    matches: dict[str, list[Upload]] = {}
+    for upload in read_uploads(handed_in, identifier):
+        if notebook := _notebook_for(upload, master, identifier):
+            matches.setdefault(notebook, []).append(upload)
+        else:
+            found.problems.append(f"{upload.name}: {upload.problem or _mismatch(upload, master)}")
+    for notebook in master.notebooks:
+        if notebook.name in matches:
+            _choose(notebook, matches[notebook.name], found)
+    if not found.notebooks and not found.problems:
+        names = ", ".join(name for name in list(handed_in)[:5] if name not in BOOKKEEPING)
+        found.problems.append(
+            f"there is no notebook, only {names}" if names else "there is no file"
+        )
+    found.helpers = _helpers(handed_in, [upload.name for upload in found.notebooks.values()])
+    return found
+
+
+def _notebook_for(upload: Upload, master: Master, identifier: Identifier) -> str | None:
+    ours = [
+        notebook for assignment, notebook in upload.candidates if assignment == master.assignment
+    ]
+    if not upload.candidates and not upload.problem:
+        ours = [
+            n.name for n in master.notebooks if identifier.is_vague((master.assignment, n.name))
+        ]
+        return next((name for name in ours if name.casefold() == upload.stem), None)
+    return min(ours, key=lambda name: name.casefold() != upload.stem, default=None)
+
+
+def _mismatch(upload: Upload, master: Master) -> str:
+    if upload.candidates:
+        return f"it is the notebook of {upload.candidates[0][0]}, not of {master.assignment}"
+    return f"it does not match any notebook of {master.assignment}"
+
+
+def _choose(notebook: MasterNotebook, uploads: list[Upload], found: Sorted) -> None:
+    """The file with the right name counts unless it is blank; then the one with most work."""
+    released = {cell.released.source.strip() for cell in notebook.cells} | {""}
+
+    def work(upload: Upload) -> int:
+        return sum(cell.source.strip() not in released for cell in upload.cells)
+
+    def rank(upload: Upload) -> tuple[object, ...]:
+        named = upload.stem == notebook.name.casefold()
+        copy_number = [int(digits[:9]) for digits in re.findall(r"\d+", upload.stem)]
+        is_backup = upload.stem.endswith("-checkpoint")
+        worked_on = work(upload) > 0
+        depth = upload.name.count("/")
+        return worked_on, not is_backup, named, work(upload), -depth, copy_number
+
+    best = max(uploads, key=rank)
+    damaged = any(f"{notebook.name}.ipynb:".casefold() in p.casefold() for p in found.problems)
+    if not work(best) and (damaged or (found.problems and best.stem != notebook.name.casefold())):
+        return  # the work is probably in the file that cannot be read
+    found.notebooks[notebook.name] = best
+    if best.name != f"{notebook.name}.ipynb":
+        found.notes.append(Note("repaired", f"{best.name} was graded as {notebook.name}.ipynb."))
+    for other in uploads:
+        if other is not best:
+            found.notes.append(Note("ignored", f"{other.name} was not graded; {best.name} was."))
+
+
+def _helpers(handed_in: dict[str, Path], notebooks: list[str]) -> dict[str, Path]:
+    """The files in and below the first notebook's folder, by their names from there."""
+    prefix = notebooks[0][: notebooks[0].rfind("/") + 1] if notebooks else ""
+    return {
+        name.removeprefix(prefix): path
+        for name, path in handed_in.items()
+        if name.startswith(prefix) and name not in BOOKKEEPING
+    }

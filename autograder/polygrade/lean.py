@@ -1,0 +1,21 @@
+"""Settings for a process that is only our command line, and so free to change its own imports."""
+
+import importlib.util
+import io
+import os
+import sys
+
+
+def tune_process() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # there is already a worker per core
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    # These two make nbgrader import in a third of the time.
+    # jsonschema builds a parser for IRIs at import if it can. No notebook schema has one.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    # nbgrader's __init__ only loads its Jupyter server extensions, and the server with them.
+    spec = importlib.util.find_spec("nbgrader")
+    if spec and "nbgrader" not in sys.modules:
+        package = sys.modules["nbgrader"] = importlib.util.module_from_spec(spec)
+        vars(package)["__version__"] = importlib.import_module("nbgrader._version").__version__

@@ -1,0 +1,1 @@
+"""What people read: feedback, grade sheets and the class report."""

@@ -1,0 +1,1 @@
+"""What a course stores: marks in nbgrader's gradebook, their history and deadlines."""

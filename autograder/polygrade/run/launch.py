@@ -1,0 +1,155 @@
+"""Start the warm server with a scrubbed environment, and ask it for lanes."""
+
+import contextlib
+import os
+import re
+import shutil
+import site
+import socket
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Self
+
+import msgspec
+
+from polygrade import PACKAGE, TEMPLATE
+from polygrade.course import Course
+from polygrade.errors import GraderFault, PolygradeError
+from polygrade.run.settings import Sandbox, ServerSettings
+
+_WAYS_FORWARD = (
+    "Grade on Linux 5.13 or later with Landlock and libseccomp, in WSL2, or in a container on such "
+    "a kernel. Or pass --no-sandbox to run student code with your own rights; the results record it."
+)
+# Libraries that are slow to import and safe to fork.
+_IMPORT = re.compile(
+    rb"(?:import|from) ((?:pandas|scipy|sklearn|seaborn|statsmodels|sympy|nose|networkx)[\w.]*)"
+)
+
+
+def require_sandbox(sandbox: Sandbox) -> None:
+    if not hasattr(os, "fork"):
+        raise PolygradeError("This system cannot run the grader. Use Linux, WSL2 or a container.")
+    if sandbox is Sandbox.LANDLOCK and (reason := why_unconfinable()):
+        raise PolygradeError(f"Student code cannot be confined here: {reason}. {_WAYS_FORWARD}")
+
+
+def why_unconfinable() -> str:
+    if sys.platform != "linux":
+        return "this is not Linux"
+    try:
+        import pyseccomp  # noqa: F401
+        from py_landlock import get_abi_version
+
+        get_abi_version()
+    except Exception as error:
+        return str(error).rstrip(".")
+    return ""
+
+
+def server_settings(course: Course, sandbox: Sandbox, *more_hidden: Path) -> ServerSettings:
+    folders = [course.root, course.source, course.submitted, course.autograded, course.feedback]
+    folders += [course.solutions, course.checks, TEMPLATE, *more_hidden]
+    masters = (path.read_bytes() for path in course.source.glob("*/*.ipynb"))
+    preload = {name.decode() for master in masters for name in _IMPORT.findall(master)}
+    hidden = sorted({str(folder.resolve()) for folder in folders})
+    return ServerSettings(sandbox, course.limits, hidden, sorted(preload))
+
+
+class Server:
+    """Starting it returns at once, so it warms up while the grader does other things."""
+
+    def __init__(self, settings: ServerSettings) -> None:
+        require_sandbox(settings.sandbox)
+        self.settings = settings
+        self._start()
+
+    def restart(self) -> None:
+        self.close()
+        self._start()
+
+    def _start(self) -> None:
+        settings = self.settings
+        self.scratch = Path(tempfile.mkdtemp(prefix="polygrade-")).resolve()
+        if settings.sandbox is Sandbox.USER:
+            self.scratch.chmod(0o711)
+        self._control, theirs = socket.socketpair()
+        start = (
+            f"import sys; sys.path.append({str(PACKAGE.parent)!r}); "
+            "from polygrade.run.server import main; main()"
+        )
+        arguments = [str(theirs.fileno()), msgspec.json.encode(settings).decode()]
+        with theirs, (self.scratch / "log").open("wb") as log:
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-c", start, *arguments],
+                cwd=self.scratch,
+                env=_environment(self.scratch),
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,
+            )
+
+    def open_lane(self) -> socket.socket:
+        ours, theirs = socket.socketpair()
+        with theirs:
+            try:
+                socket.send_fds(self._control, [b"L"], [theirs.fileno()])
+            except OSError as error:
+                raise self.fault() from error
+        return ours
+
+    def fault(self) -> GraderFault:
+        log = ""
+        with contextlib.suppress(OSError):
+            log = (self.scratch / "log").read_text(errors="replace").strip()[-500:]
+        return GraderFault(f"the process that runs notebooks stopped. {log}".strip())
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._control.close()
+        self._process.kill()
+        self._process.wait()
+        remove_folder(self.scratch)
+
+
+def remove_folder(folder: Path) -> None:
+    """Remove what student code made, however deep it goes and whatever its permissions."""
+    try:
+        shutil.rmtree(folder)
+    except (OSError, RecursionError):
+        for command in (["chmod", "-R", "u+rwx"], ["rm", "-rf"]):
+            subprocess.run([*command, "--", folder], stderr=subprocess.DEVNULL, check=False)
+
+
+def _environment(scratch: Path) -> dict[str, str]:
+    # These choose the processor's kernels and the loader's libraries, and hold no secret.
+    kept = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "LD_LIBRARY_PATH")
+    one_thread = ("OPENBLAS", "OMP", "MKL", "NUMEXPR")
+    return {
+        **{name: os.environ[name] for name in kept if name in os.environ},
+        **{f"{library}_NUM_THREADS": "1" for library in one_thread},
+        "HOME": str(scratch),
+        "IPYTHONDIR": str(scratch / "ipython"),
+        "LANG": "C.UTF-8",
+        "MALLOC_ARENA_MAX": "2",
+        "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+        "NBGRADER_EXECUTION": "autograde",
+        "PATH": f"{Path(sys.executable).parent}:/usr/local/bin:/usr/bin:/bin:/sbin",
+        "PIP_NO_INDEX": "1",
+        "POLYGRADE_GRADING": "1",
+        "PYTHONHASHSEED": "0",
+        "PYTHONUSERBASE": site.getuserbase(),
+        "PYTHONUTF8": "1",
+        "TMPDIR": str(scratch),
+        # Only for matplotlib's list of fonts, which takes seconds to rebuild.
+        "XDG_CACHE_HOME": os.environ.get("XDG_CACHE_HOME", str(Path.home() / ".cache")),
+    }

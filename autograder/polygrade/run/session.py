@@ -1,0 +1,109 @@
+"""A notebook's run, which survives its accidents: restart, and replay without the fatal cell."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from polygrade import files, limits
+from polygrade.errors import GraderFault, Unreadable
+from polygrade.results import Stopped
+from polygrade.run import wire
+from polygrade.run.kernel import Kernel, Lane, Lend, new_ticket
+from polygrade.run.launch import remove_folder
+from polygrade.run.meter import Meter, out_of_memory
+
+_NO_SPACE = "No space left on device"
+
+
+@dataclass(frozen=True)
+class CellRun:
+    ran: wire.CellRan
+    stopped: Stopped | None
+
+
+class Session:
+    def __init__(self, lane: Lane, inputs: Mapping[str, Path]) -> None:
+        self.limits = lane.limits
+        self.folder: Path | None = None
+        self._lane = lane
+        self._inputs = inputs
+        self._kernel: Kernel | None = None
+        self._history: list[tuple[str, bool]] = []
+        self._accidents = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        try:
+            self.end_kernel()
+        finally:
+            if self.folder:
+                remove_folder(self.folder)
+
+    def end_kernel(self) -> None:
+        if self._kernel:
+            self._kernel.end()
+
+    def files_left(self) -> dict[str, Path]:
+        """The ordinary files in the working folder, once the kernel has ended."""
+        assert self.folder
+        try:
+            return {
+                n: p for n, p in files.regular_files(self.folder).items() if os.access(p, os.R_OK)
+            }
+        except OSError:
+            return dict(self._inputs)  # the notebook made its own folder unreadable
+
+    def run_cell(self, source: str, by_instructor: bool = False) -> CellRun:
+        request = wire.RunCell(new_ticket(), source, by_instructor)
+        ran, stopped = self.ask(request, Meter(self.limits))
+        if ran and not (stopped and by_instructor):
+            self._history.append((source, by_instructor))
+        ran = ran or wire.CellRan(0, [])
+        if ran.error and _NO_SPACE in ran.error.message and self._disk_is_full():
+            raise GraderFault(f"the disk that holds {self._lane.server.scratch} is full")
+        if ran.error and ran.error.name.endswith("MemoryError"):
+            stopped = stopped or out_of_memory(self.limits)
+        return CellRun(ran, stopped)
+
+    def ask(
+        self, request: wire.Request, meter: Meter, lend: Lend | None = None
+    ) -> tuple[Any, Stopped | None]:
+        reply, stopped = self._living_kernel().ask(request, meter, lend)
+        if stopped:
+            self._count_accident()
+        return reply, stopped
+
+    def garbled(self) -> Stopped:
+        """End a child whose reply made no sense."""
+        assert self._kernel
+        self._count_accident()
+        return self._kernel.crashed(garbled=True)
+
+    def _count_accident(self) -> None:
+        self._accidents += 1
+        if self._accidents > limits.ACCIDENTS:
+            raise Unreadable(f"it crashed or ran out of time more than {limits.ACCIDENTS} times")
+
+    def _disk_is_full(self) -> bool:
+        return shutil.disk_usage(self._lane.server.scratch).free < self.limits.file_mb * limits.MB
+
+    def _living_kernel(self) -> Kernel:
+        while not (self._kernel and self._kernel.alive):
+            if self.folder:
+                remove_folder(self.folder)
+            self.folder = Path(tempfile.mkdtemp(dir=self._lane.server.scratch))
+            files.copy_files(self._inputs, self.folder)
+            self._kernel = Kernel(self._lane, self.folder)
+            for position, cell in enumerate(self._history):
+                self._kernel.ask(wire.RunCell(new_ticket(), *cell), Meter(self.limits))
+                if not self._kernel.alive:
+                    del self._history[position]
+                    self._count_accident()
+                    break
+        return self._kernel

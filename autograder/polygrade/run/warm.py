@@ -1,0 +1,78 @@
+"""Pay once, before any fork, for everything that a notebook would otherwise pay for."""
+
+import contextlib
+import ctypes
+import gc
+import importlib
+import mmap
+import os
+import sys
+from typing import Any
+
+from polygrade.run.shell import Shell
+from polygrade.run.wire import RunCell
+
+_REHEARSAL = (
+    "import numpy as np, numpy.polynomial, numpy.testing, matplotlib.pyplot as plt, polycheck",
+    "%matplotlib inline",
+    "plt.scatter(*np.random.default_rng(0).random((2, 3))); plt.plot([0, 1], label='a')\n"
+    "plt.title('$a^2$'); plt.legend(); plt.show()",
+    "print(np.linalg.lstsq(np.eye(2), np.ones(2))); np.eye(2)",
+    "assert False",
+)
+
+
+def warm_shell(preload: list[str]) -> Shell:
+    gc.disable()
+    shell = Shell.start()
+    for module in preload:
+        with contextlib.suppress(Exception):  # the notebook's own import will report it
+            importlib.import_module(module)
+    before = dict(shell.user_ns)
+    for source in _REHEARSAL:
+        ran = shell.run(RunCell(0, source, by_instructor=False))
+        if ran.error and source != _REHEARSAL[-1]:
+            raise RuntimeError(f"{ran.error.name}: {ran.error.message}")
+    for name in shell.user_ns.keys() - before.keys():
+        del shell.user_ns[name]
+    shell.displayhook.flush()
+    shell.history_manager.reset(new_session=False)
+    shell.execution_count = 1
+    shell.forget_cells()
+    _close_fonts()
+    _use_nameless_semaphores()
+    for name in ("MPLCONFIGDIR", "XDG_CACHE_HOME", "IPYTHONDIR"):
+        os.environ.pop(name, None)
+    gc.collect()
+    gc.freeze()
+    gc.enable()
+    return shell
+
+
+def _close_fonts() -> None:
+    """Children would share an open font's file position."""
+    from matplotlib import font_manager, mathtext
+
+    font_manager._get_font.cache_clear()  # type: ignore[attr-defined]
+    mathtext.MathTextParser._parse_cached.cache_clear()  # type: ignore[attr-defined]
+
+
+def _use_nameless_semaphores() -> None:
+    """Let multiprocessing work without /dev/shm, through which students could pass notes."""
+    import _multiprocessing
+
+    named = _multiprocessing.SemLock
+    libc = ctypes.CDLL(None)
+    pages = []
+
+    class NamelessLock:
+        SEM_VALUE_MAX = named.SEM_VALUE_MAX
+
+        def __new__(cls, kind: int, value: int, most: int, *_: object) -> Any:
+            pages.append(mmap.mmap(-1, mmap.PAGESIZE))
+            address = ctypes.addressof(ctypes.c_char.from_buffer(pages[-1]))
+            libc.sem_init(ctypes.c_void_p(address), 1, value)
+            return named._rebuild(address, kind, most, None)
+
+    if sys.platform == "linux":
+        vars(_multiprocessing).update(SemLock=NamelessLock)

@@ -1,0 +1,122 @@
+"""Show verdicts in a notebook, in colours that suit a light and a dark theme."""
+
+import html
+import re
+import sys
+from typing import Any
+
+from .diagnose import Trial, result_text, smallest_failure
+from .sketch import sketch
+from .values import Plot
+from .verdicts import DONE, Verdict
+
+_GOOD, _BAD, _NEUTRAL = "#1fa67f", "#e8604c", "#8a75d6"
+_LOOKS = {
+    "passed": ("✓", "passes", _GOOD),
+    "answered": ("●", "answered", _NEUTRAL),
+    "wrong": ("✗", "not yet", _BAD),
+    "raised": ("✗", "raises an error", _BAD),
+    "not_attempted": ("○", "not attempted", "#8a8f9c"),
+}
+_CELL = "text-align:left;vertical-align:top;padding:2px 14px 2px 0;white-space:pre-wrap"
+_CODE = "font-family:var(--jp-code-font-family,monospace)"
+
+
+def inline_html(text: str) -> str:
+    """Text as HTML, with `backticks` as code."""
+    return re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(text))
+
+
+def verdict_text(name: str, verdict: Verdict) -> str:
+    sign, words, _ = _LOOKS[verdict.outcome]
+    lines = [f"{sign} {name}: {words}", _advice(verdict)]
+    if trial := smallest_failure(verdict.trials):
+        lines += [f"{label}: {text}" for label, text in _evidence(name, trial)]
+    return "\n".join(lines)
+
+
+def show_verdict(name: str, verdict: Verdict) -> None:
+    body = f"<div>{inline_html(_advice(verdict))}</div>"
+    trial = smallest_failure(verdict.trials)
+    if trial:
+        body += _grid([(label, _code(text)) for label, text in _evidence(name, trial)])
+        body += _side_by_side(trial)
+    if verdict.trials:
+        passed = sum(t.problem is None for t in verdict.trials)
+        rows = [
+            (_sign("wrong" if t.problem else "passed"), _code(t.call_text(name)))
+            for t in verdict.trials
+        ]
+        summary = f"{passed} of {len(rows)} examples pass"
+        body += f"<details><summary>{summary}</summary>{_grid(rows)}</details>"
+    title = f"{name}: {_LOOKS[verdict.outcome][1]}"
+    _display(verdict_text(name, verdict), _box(verdict.outcome, title, body))
+
+
+def show_note(outcome: str, title: str, message: str) -> None:
+    _display(f"{title}: {message}", _box(outcome, title, f"<div>{inline_html(message)}</div>"))
+
+
+def show_progress(exercises: dict[str, Any], outcomes: dict[str, str]) -> None:
+    for title, graded in (("Worked problems", False), ("Graded problems", True)):
+        group = {n: outcome for n, outcome in outcomes.items() if exercises[n]["graded"] == graded}
+        if not group:
+            continue
+        done = sum(outcome in DONE for outcome in group.values())
+        heading = f"{title}: {done} of {len(group)} done"
+        words = {name: _LOOKS[outcome][1] for name, outcome in group.items()}
+        rows = [(_sign(group[name]), f"{_code(name)} {words[name]}") for name in group]
+        text = "\n".join([heading, *(f"{name}: {word}" for name, word in words.items())])
+        _display(text, _box("passed" if done == len(group) else "answered", heading, _grid(rows)))
+
+
+def _advice(verdict: Verdict) -> str:
+    trial = smallest_failure(verdict.trials)
+    if trial is None or trial.problem is None or (verdict.message and not trial.got.error):
+        return verdict.message
+    return f"{verdict.message} {trial.problem.text}".strip()
+
+
+def _evidence(name: str, trial: Trial) -> list[tuple[str, str]]:
+    rows = [("Input", trial.call_text(name))]
+    if not trial.rules.form_only:
+        rows.append(("Expected", result_text(trial.expected)))
+    return [*rows, ("Yours", result_text(trial.got))]
+
+
+def _side_by_side(trial: Trial) -> str:
+    plots = [trial.expected.value, trial.got.value]
+    if not all(isinstance(plot, Plot) for plot in plots):
+        return ""
+    return sketch(*plots)
+
+
+def _sign(outcome: str) -> str:
+    sign, _, colour = _LOOKS[outcome]
+    return f'<span style="color:{colour};font-weight:bold">{sign}</span>'
+
+
+def _code(text: str) -> str:
+    return f'<span style="{_CODE}">{html.escape(text)}</span>'
+
+
+def _grid(rows: list[tuple[str, str]]) -> str:
+    cells = "".join(f'<div style="{_CELL}">{cell}</div>' for row in rows for cell in row)
+    return f'<div style="display:grid;grid-template-columns:auto 1fr;margin:4px 0">{cells}</div>'
+
+
+def _box(outcome: str, title: str, body: str) -> str:
+    colour = _LOOKS[outcome][2]
+    style = f"border-left:4px solid {colour};background:{colour}18;padding:6px 12px;margin:2px 0"
+    heading = f"{_sign(outcome)} <b>{html.escape(title)}</b>"
+    return f'<div class="polycheck mathjax_ignore" style="{style}">{heading}{body}</div>'
+
+
+def _display(text: str, markup: str) -> None:
+    ipython = sys.modules.get("IPython")
+    if ipython is None or ipython.get_ipython() is None:
+        print(text)
+        return
+    from IPython.display import display
+
+    display({"text/plain": text, "text/html": markup}, raw=True)
