@@ -2,16 +2,14 @@
 
 
 def whole(rng, count, largest=9):
-    """Whole numbers of either sign, never 0 or ±1, which hide mistakes in powers."""
-    sizes = rng.integers(2, largest + 1, count).tolist()
-    return [
-        size if coin < 0.5 else -size for size, coin in zip(sizes, rng.random(count), strict=True)
-    ]
+    """Different whole numbers of either sign, never 0 or ±1, which hide mistakes in powers."""
+    pool = [*range(-largest, -1), *range(2, largest + 1)]
+    return rng.permutation(pool)[:count].tolist()
 
 
 def decimals(rng, count, largest=4):
-    """Numbers of either sign with two decimals, the last of them not 0."""
-    tenths = rng.integers(-10 * largest, 10 * largest, count).tolist()
+    """Different numbers of either sign with two decimals, the last of them not 0."""
+    tenths = (rng.permutation(20 * largest)[:count] - 10 * largest).tolist()
     digits = rng.integers(1, 10, count).tolist()
     return [(10 * tenth + digit) / 100 for tenth, digit in zip(tenths, digits, strict=True)]
 

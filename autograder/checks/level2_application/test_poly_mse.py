@@ -12,14 +12,14 @@ poly_mse = Function(
         ([0, 1], [(0, 0), (1, 1), (2, 2)]),
         ([1, 2], [(0, 2), (1, 1), (3, 4)]),
         ([3], [(5, 1)]),
-        ([0.5, -1.25, 0.75], [(1.23, 0.4), (-0.71, 5.2), (2.19, -1.3)]),
+        ([0.5, -1.25, 0.75], [(1.27, 0.4), (-0.71, 5.2), (2.19, -1.3)]),
         ([0.1, 0.3], [(0.13, 0.7), (0.52, 0.1), (0.94, 0.6)]),
         ([1, 0, 0, 0, 1e-20], [(100_000, 4), (200_000, 16)]),
         ([1, 2], []),
     ],
     raises=(ValueError,),
     rtol=1e-9,
-    resembles=1e-4,
+    resembles=5.1e-5,  # just enough to know a mistake whose result was also left unrounded
 )
 
 
@@ -109,7 +109,7 @@ def test_rounding(student, rng):
 @poly_mse.check()
 def test_no_points(student, rng):
     """ValueError when there are no points, and only then"""
-    student.agrees([(whole(rng, 3), []), missed_by(whole(rng, 1), whole(rng, 1), whole(rng, 1))])
+    student.agrees([(whole(rng, 3), []), missed_by(whole(rng, 1), decimals(rng, 1), whole(rng, 1))])
 
 
 @poly_mse.check()
@@ -118,7 +118,8 @@ def test_large_whole_x(student, rng):
     # Each coefficient is as small as its power is large, so the sum is well conditioned.
     coeffs = [float(f"{digit}e-{5 * j}") for j, digit in enumerate(whole(rng, 5))]
     student.agrees(
-        missed_by(whole(rng, m), coeffs, (1000 * rng.integers(70, 130, m)).tolist()) for m in (2, 4)
+        missed_by(tenths(rng, m), coeffs, (1000 * rng.integers(70, 130, m)).tolist())
+        for m in (2, 4)
     )
 
 
