@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from jupyter_core.paths import jupyter_config_path
-from traitlets.config import Config, PyFileConfigLoader
+from traitlets.config.loader import Config, PyFileConfigLoader
 
 from polygrade.errors import PolygradeError
 from polygrade.files import write_atomically

@@ -87,7 +87,8 @@ def _apply_tags(course: Course, path: Path, notebook: Any) -> dict[int, dict[str
     """Drop what students must not get. Returns each graded cell's rubric and explanation."""
     draw_figures(course, path, notebook.cells)
     notes: dict[int, dict[str, str]] = {}
-    kept, latest = [], {}
+    latest: dict[str, str] = {}
+    kept = []
     for cell in notebook.cells:
         tags = cell.metadata.get("tags", [])
         if "rubric" in tags or "solution" in tags:

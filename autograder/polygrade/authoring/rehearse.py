@@ -37,7 +37,7 @@ def rehearse(
 ) -> Iterator[tuple[str, str]]:
     """Each problem, with its assignment."""
     with tempfile.TemporaryDirectory(dir=course.state) as scratch:
-        jobs = []
+        jobs: list[Job] = []
         for master, student in ((m, s) for m in masters.values() for s in ("solved", "blank")):
             handed_in = {}
             for notebook in master.notebooks:

@@ -43,7 +43,7 @@ def run_verify(course: Course, asked: list[str] | None, secrets: int, sandbox: S
     from polygrade.grading.pool import LocalRunner
 
     problems: dict[str, list[str]] = {}
-    proved = {}
+    proved: dict[str, dict[str, int]] = {}
     with contextlib.closing(LocalRunner(course, sandbox, None)) as runner:
         masters = {level: load_master(course, level) for level in _levels(course, asked)}
         for level, master in masters.items():

@@ -4,7 +4,7 @@ from collections import Counter
 from pathlib import Path
 
 from polygrade.commands.term import as_marks, tell_absent
-from polygrade.commands.terminal import counted, say, shortest
+from polygrade.commands.terminal import counted, first_few, say, shortest
 from polygrade.course import Course
 from polygrade.errors import PolygradeError
 from polygrade.files import write_atomically
@@ -74,16 +74,10 @@ def _export(
     if sheet and filled:
         target = folder / f"filled-{sheet.name}"
         write_atomically(target, filled.content)
-        say(
-            f'  Sheet:        {shortest(target)} ({counted(filled.filled, "grade")} in "{filled.column}")'
-        )
-        for note in filled.notes:
-            say(f"  {note}")
+        say(f"  Sheet:        {shortest(target)}")
+        for note in (f'{counted(filled.filled, "grade")} in "{filled.column}".', *filled.notes):
+            say(f"                {note}")
     elif platform != "folder":
-        say(
-            f"  To upload grades, download {platform.title()}'s sheet and run: polygrade export SHEET"
-        )
+        say(f"  To fill in {platform.title()}'s grade sheet, run: polygrade export SHEET")
     if waiting := [standing.who for standing in standings if standing.waiting]:
-        say(
-            f"  Left blank until a person marks them: {', '.join(waiting[:10])}{', …' if waiting[10:] else ''}"
-        )
+        say(f"  Left blank until a person marks them ({len(waiting)}): {first_few(waiting)}")

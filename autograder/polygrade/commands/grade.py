@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from polygrade.commands.terminal import counted, say, shortest, with_progress_bar
+from polygrade.commands.terminal import counted, first_few, say, shortest, with_progress_bar
 from polygrade.course import Course
 from polygrade.files import write_atomically
 from polygrade.grading.jobs import Request, Runner
@@ -91,7 +91,7 @@ def _tell(course: Course, summary: "Summary", sandbox: Sandbox) -> None:
                 for who, texts in entries:
                     say(f"  {title}: {who}: {' '.join(texts)}")
             else:
-                names = ", ".join(who for who, _ in entries[:4]) + (", …" if entries[4:] else "")
+                names = first_few([who for who, _ in entries])
                 say(f"  {title} ({len(entries)}): {names}")
     for student, cause in summary.unplaced.items():
         say(f"Not graded: {student}: {cause}. Name its assignment with --assignment.")

@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import Any
 
 from polygrade.authoring.masters import load_master
-from polygrade.commands.terminal import counted, say, shortest
+from polygrade.commands.terminal import say, shortest
 from polygrade.course import Course
 from polygrade.errors import PolygradeError
 from polygrade.platforms.records import Enrolled, Mark
@@ -57,17 +57,11 @@ def run_deadline(
         return
     say(f"{assignment} is due {policy.show(moment)}.")
     if policy.percent_per_day:
-        grace = f", after {policy.grace_minutes:g} minutes' grace" if policy.grace_minutes else ""
-        say(
-            f"Late work loses {policy.percent_per_day:g}% of its score per day or part of one{grace}."
-        )
-    if standings:
-        late, penalised = (
-            sum(bool(getattr(s, field)) for s in standings) for field in ("hours_late", "penalty")
-        )
-        say(
-            f"Of {counted(len(standings), 'submission')}, {late} late and {penalised} with a penalty."
-        )
+        say(f"Late work loses {policy.percent_per_day:g}% of its score per day or part of one.")
+    if policy.grace_minutes:
+        say(f"The first {policy.grace_minutes:g} minutes are free.")
+    if late := [standing for standing in standings if standing.hours_late]:
+        say(f"Late so far: {len(late)}, of whom {sum(s.penalty > 0 for s in late)} lose points.")
 
 
 def run_extend(
@@ -87,9 +81,8 @@ def run_extend(
         student = before[0].student if before else student
         deadlines.grant_extension(book, assignment, student, days, moment)
         after = _matching(student, refresh_recorded(book).get(assignment, []))
-    say(
-        f"For {student}, {assignment} is now due {policy.show(moment or due + timedelta(days or 0))}."
-    )
+    new_due = moment or due + timedelta(days or 0)
+    say(f"For {student}, {assignment} is now due {policy.show(new_due)}.")
     if before and after:
         say(f"Late penalty: {points(before[0].penalty)} → {points(after[0].penalty)}.")
     else:

@@ -19,6 +19,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
+def first_few(names: list[str], most: int = 4) -> str:
+    return ", ".join(names[:most]) + (", …" if names[most:] else "")
+
+
 def shortest(path: Path) -> str:
     return min(str(path), os.path.relpath(path), key=len)
 

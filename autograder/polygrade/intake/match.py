@@ -105,5 +105,7 @@ class _Matches:
 
 
 def _is_similar(cell: Cell, released: Cell) -> bool:
-    texts = (source[:_COMPARED_CHARACTERS].split() for source in (cell.source, released.source))
-    return difflib.SequenceMatcher(None, *texts).ratio() >= _SIMILAR
+    ours, theirs = (
+        source[:_COMPARED_CHARACTERS].split() for source in (cell.source, released.source)
+    )
+    return difflib.SequenceMatcher(None, ours, theirs).ratio() >= _SIMILAR

@@ -85,8 +85,8 @@ def sort_submission(handed_in: dict[str, Path], master: Master, identifier: Iden
     found = Sorted()
     matches: dict[str, list[Upload]] = {}
     for upload in read_uploads(handed_in, identifier):
-        if notebook := _notebook_for(upload, master, identifier):
-            matches.setdefault(notebook, []).append(upload)
+        if name := _notebook_for(upload, master, identifier):
+            matches.setdefault(name, []).append(upload)
         else:
             found.problems.append(f"{upload.name}: {upload.problem or _mismatch(upload, master)}")
     for notebook in master.notebooks:

@@ -109,7 +109,8 @@ class Collected:
             if call.when != "call":
                 self._failure = BrokenCheck(f"a fixture of {item.name} raised {self._failure!r}")
         outcome: Any = "failed" if call.excinfo else "passed"
-        return pytest.TestReport(item.nodeid, item.location, {}, outcome, None, call.when)
+        when: Any = call.when
+        return pytest.TestReport(item.nodeid, item.location, {}, outcome, None, when)
 
 
 def import_solutions(course: Course) -> ModuleType:

@@ -21,7 +21,7 @@ from polygrade.run.settings import Sandbox, ServerSettings
 
 _WAYS_FORWARD = (
     "Grade on Linux 5.13 or later with Landlock and libseccomp, in WSL2, or in a container on such "
-    "a kernel. Or pass --no-sandbox to run student code with your own rights; the results record it."
+    "a kernel. Or pass --no-sandbox to run student code unconfined; the results say so."
 )
 # Libraries that are slow to import and safe to fork.
 _IMPORT = re.compile(

@@ -26,7 +26,7 @@ _REPORTERS = ("traceback", "unittest", "logging")
 
 
 class _Publisher(DisplayPublisher):
-    def publish(self, data: dict[str, Any], *_: Any, **__: Any) -> None:  # type: ignore[override]
+    def publish(self, data: dict[str, Any], *_: Any, **__: Any) -> None:
         self.shell.outputs.display(data)
 
     def clear_output(self, wait: bool = False) -> None:
@@ -36,6 +36,8 @@ class _Publisher(DisplayPublisher):
 
 
 class _ResultHook(DisplayHook):
+    shell: Any
+
     def write_output_prompt(self) -> None:
         """There is no terminal to prompt on."""
 
@@ -109,7 +111,9 @@ class Shell(InteractiveShell):
 
     showindentationerror = showsyntaxerror
 
-    def _format_exception_for_storage(self, exception: BaseException) -> dict[str, Any]:
+    def _format_exception_for_storage(
+        self, exception: BaseException, *_: Any, **__: Any
+    ) -> dict[str, Any]:
         return {"ename": type(exception).__name__, "evalue": "", "traceback": []}
 
     def _report(self, error: BaseException) -> None:
@@ -142,7 +146,7 @@ class Shell(InteractiveShell):
         if frame and frame.f_code.co_filename in self._instructors_files:
             self._complaint = encodable(self._complaint + text)[-2000:]
 
-    def system(self, cmd: str) -> None:  # type: ignore[override]
+    def system(self, cmd: str) -> None:
         """Run a `!` line through a pipe: a child has no pseudo-terminals."""
         command = self.var_expand(cmd, depth=1)
         if command.rstrip().endswith("&"):

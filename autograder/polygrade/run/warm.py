@@ -36,6 +36,7 @@ def warm_shell(preload: list[str]) -> Shell:
     for name in shell.user_ns.keys() - before.keys():
         del shell.user_ns[name]
     shell.displayhook.flush()
+    assert shell.history_manager
     shell.history_manager.reset(new_session=False)
     shell.execution_count = 1
     shell.forget_cells()

@@ -1,0 +1,28 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: demo learn test lint
+
+demo: $(INSTALLED)
+	rm -rf demo
+	$(BIN)/polygrade init demo/course
+	$(BIN)/python -m samples demo/course demo/class
+	$(BIN)/polygrade grade demo/class --course demo/course
+
+learn: $(INSTALLED)
+	$(BIN)/polygrade learn
+
+test: $(INSTALLED)
+	$(BIN)/pytest -n auto --dist loadfile
+	PATH="$(CURDIR)/$(BIN):$$PATH" NBGRADER_VALIDATING=1 $(BIN)/pytest --nbval-lax --nbval-current-env source
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+$(INSTALLED): pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	touch $@

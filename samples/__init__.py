@@ -1,0 +1,1 @@
+"""A synthetic class for level 2, to try the grader on."""
