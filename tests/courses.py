@@ -1,0 +1,180 @@
+"""Courses and notebooks for tests, and the command line to drive them with."""
+
+import csv
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from polygrade.authoring.masters import load_master
+from polygrade.authoring.rehearse import filled_notebook, solved_answers
+from polygrade.course import Course
+from samples.answers import RIGHT
+
+LEVEL = "level2_application"
+PLAIN = "ps1"
+BIN = Path(sys.executable).parent
+QUICK_LIMITS = "c.Execute.timeout = 2\nc.Polygrade.memory_mb = 400\nc.Polygrade.file_mb = 20\n"
+
+
+def run(*command, cwd=None, ok=True, env=None):
+    command = [str(part) for part in command]
+    done = subprocess.run(
+        command, cwd=cwd, env=os.environ | (env or {}), capture_output=True, encoding="utf-8", timeout=900
+    )
+    assert (done.returncode == 0) == ok, done.stdout + done.stderr
+    return done
+
+
+def polygrade(course, *arguments, **options):
+    return run(BIN / "polygrade", *arguments, "--course", course, **options)
+
+
+def nbgrader(course, *arguments, **options):
+    path = {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
+    return run(BIN / "nbgrader", *arguments, cwd=course, env=path, **options)
+
+
+def grade(course, *arguments, **options):
+    """The rows of `grade --json`, by student and exercise."""
+    rows = {}
+    for row in json.loads(polygrade(course, "grade", "--json", *arguments, **options).stdout):
+        rows.setdefault(row["student"], {})[row["exercise"]] = row
+    return rows
+
+
+def scores(rows):
+    return {student: {name: row["score"] for name, row in marks.items()} for student, marks in rows.items()}
+
+
+def read_csv(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def configure(course, lines):
+    with (course / "nbgrader_config.py").open("a") as config:
+        config.write(f"\n{lines}\n")
+
+
+def edit_file(path, old, new):
+    text = path.read_text(encoding="utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new), encoding="utf-8")
+
+
+def cell(source, kind="code", grade_id=None, **nbgrader_fields):
+    made = {"cell_type": kind, "metadata": {}, "source": source}
+    if kind == "code":
+        made |= {"outputs": [], "execution_count": None}
+    if grade_id:
+        fields = {"grade": False, "solution": False, "locked": False, "schema_version": 3}
+        made["metadata"]["nbgrader"] = fields | {"grade_id": grade_id} | nbgrader_fields
+        made["id"] = f"id-of-{grade_id}"
+    return made
+
+
+def answer_cell(name, source):
+    head, _, body = source.partition("\n")
+    marked = f"{head}\n    ### BEGIN SOLUTION\n{body}\n    ### END SOLUTION"
+    return cell(marked, grade_id=f"{name}_answer", solution=True)
+
+
+def graded_cell(name, source, points=2):
+    return cell(source, grade_id=name, grade=True, locked=True, points=points)
+
+
+def written_cell(name, points=3):
+    text = "=== BEGIN SOLUTION ===\nThe model answer.\n=== END SOLUTION ==="
+    return cell(text, "markdown", name, grade=True, solution=True, points=points)
+
+
+class Notebook:
+    """A notebook to edit as a student or an instructor would."""
+
+    def __init__(self, content, name):
+        self.json = json.loads(content)
+        self.files = {}
+        self.name = name
+
+    @classmethod
+    def of(cls, cells, name=f"{PLAIN}.ipynb"):
+        kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+        cells = [{"id": f"plain-cell-{number}-id"} | made for number, made in enumerate(cells)]
+        content = {"cells": cells, "metadata": {"kernelspec": kernel}, "nbformat": 4, "nbformat_minor": 5}
+        return cls(json.dumps(content), name)
+
+    @classmethod
+    def read(cls, path):
+        return cls(path.read_bytes(), path.name)
+
+    @property
+    def cells(self):
+        return self.json["cells"]
+
+    def position(self, grade_id):
+        ids = [c["metadata"].get("nbgrader", {}).get("grade_id") for c in self.cells]
+        return ids.index(grade_id)
+
+    def __getitem__(self, grade_id):
+        return self.cells[self.position(grade_id)]
+
+    def answer(self, name, source):
+        self[f"{name}_answer"]["source"] = source
+        return self
+
+    def insert_after(self, grade_id, *cells):
+        position = self.position(grade_id) + 1
+        self.cells[position:position] = [cell(c) if isinstance(c, str) else c for c in cells]
+        return self
+
+    def remove(self, grade_id):
+        return self.cells.pop(self.position(grade_id))
+
+    def content(self):
+        return json.dumps(self.json, ensure_ascii=False).encode()
+
+    def save(self, folder):
+        """Write it under its name, unless that is None, with any other files."""
+        folder.mkdir(parents=True, exist_ok=True)
+        contents = ({self.name: self.content()} if self.name else {}) | self.files
+        for name, content in contents.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)
+        return folder
+
+
+def solved(course, assignment=LEVEL):
+    """The student's notebook with every answer right."""
+    loaded = Course.load(course)
+    master = load_master(loaded, assignment)
+    answers = solved_answers(loaded, master, master.notebooks[0])
+    answers |= {f"{name}_answer": styles[0] for name, styles in RIGHT.items()}
+    answers |= {c.grade_id: "My own words." for c in master.notebooks[0].graded if c.is_answer}
+    return Notebook(filled_notebook(master.notebooks[0], answers), f"{master.notebooks[0].name}.ipynb")
+
+
+def plain_course(folder, cells=None):
+    """A course with its tests in cells. By default it asks for three of level 2's functions."""
+    hidden = "### BEGIN HIDDEN TESTS\n{}\n### END HIDDEN TESTS"
+    cells = cells or [
+        cell("# Problem set 1\n\nWrite the three functions below, then say why.", "markdown"),
+        cell("import matplotlib.pyplot as plt\nimport numpy as np", grade_id="setup", locked=True),
+        answer_cell("poly_value", RIGHT["poly_value"][0]),
+        graded_cell("poly_value", "assert poly_value([1, 2], 3) == 7"),
+        cell("Now list the running values of Horner's rule, from the top.", "markdown"),
+        answer_cell("horner_steps", RIGHT["horner_steps"][0]),
+        graded_cell(
+            "horner_steps",
+            "assert horner_steps([1], 3) == [1]\n"
+            + hidden.format("assert horner_steps([1, 2], 4321) == [2, 8643]"),
+        ),
+        answer_cell("standardize", RIGHT["standardize"][0]),
+        graded_cell("standardize", "assert np.allclose(standardize([1, 3]), [-1, 1])"),
+        cell("Why does scaling help gradient descent? Answer in a sentence.", "markdown"),
+        written_cell("why"),
+    ]
+    Notebook.of(cells).save(folder / "source" / PLAIN)
+    configure(folder, f'c = get_config()\nc.CourseDirectory.course_id = "plain"\n{QUICK_LIMITS}')
+    return folder
