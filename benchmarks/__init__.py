@@ -1,0 +1,1 @@
+"""Time polygrade against its peers: python -m benchmarks --help."""

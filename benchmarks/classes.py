@@ -1,0 +1,31 @@
+"""Lay out a released course with a synthetic class in submitted/, ready for `polygrade grade`."""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+from benchmarks.plain import plain_cohort
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m benchmarks.classes", description=__doc__)
+    parser.add_argument("kind", choices=["plain"])
+    parser.add_argument("folder", type=Path, metavar="DIR")
+    parser.add_argument("--students", type=positive, default=200, metavar="N")
+    options = parser.parse_args()
+    if options.folder.exists():
+        parser.error(f"{options.folder} exists. Give a new folder.")
+    with tempfile.TemporaryDirectory() as scratch:
+        cohort = plain_cohort(Path(scratch), options.students)
+        cohort.lay_out(options.folder)
+    print(f"{options.students} students of {cohort.assignment} are in {options.folder}.")
+
+
+if __name__ == "__main__":
+    main()

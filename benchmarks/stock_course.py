@@ -1,0 +1,23 @@
+"""Make and release a course that has only stock nbgrader's settings."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from benchmarks.processes import NBGRADER, run
+from polygrade.files import write_atomically
+from polygrade.notebook import notebook_json
+
+_KERNEL = {"kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"}}
+
+
+def hidden(tests: str) -> str:
+    return f"### BEGIN HIDDEN TESTS\n{tests}\n### END HIDDEN TESTS"
+
+
+def release(folder: Path, assignment: str, cells: list[Any], files: dict[str, bytes]) -> None:
+    master = json.dumps(notebook_json(cells, _KERNEL), indent=1).encode()
+    for name, content in (files | {f"{assignment}.ipynb": master}).items():
+        write_atomically(folder / "source" / assignment / name, content)
+    write_atomically(folder / "nbgrader_config.py", b'c.CourseDirectory.course_id = "benchmark"\n')
+    run(NBGRADER, "generate_assignment", assignment, cwd=folder)
