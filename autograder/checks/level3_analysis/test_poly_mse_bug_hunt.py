@@ -10,7 +10,7 @@ from polygrade.checks import Cases
 
 LONGEST_LIST = 20
 
-bug_hunt = Cases("poly_mse_bug_hunt", like=([0.0], [(0.0, 0.0)]), most=6)
+bug_hunt = Cases("poly_mse_bug_hunt", like=([1, 2], [(1, 4), (2, 7)]), most=6)
 
 
 def value(coeffs, x):
@@ -110,7 +110,7 @@ bug_hunt.correct(
         ([], [(1, 1)]),
         ([1, 2], []),
         ([1e300, 1e300], [(1e300, 0)]),
-        ([-2, 0, 0, 1], [(0, -2), (-1, 4), (-1, 6)]),
+        ([-2, 0, 0, 1], [(0, -2), (-2, 4), (-2, 6)]),
         ([1, 1], [(0.12344, -50)]),
     ]
 )

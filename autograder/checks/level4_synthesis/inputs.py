@@ -3,7 +3,7 @@ import numpy as np
 from checks.level3_analysis.inputs import powers, spread_out
 
 LINE = np.array([[1.0, 0.0], [1.0, 1.0], [1.0, 2.0]]), np.array([1.0, 2.0, 6.0])
-PARABOLA = powers(np.array([1.0, 2.0, 3.0, 4.0]), 2), np.array([3.0, 7.0, 13.0, 21.0])
+PARABOLA = powers(np.array([1, 2, 3, 4]), 2), np.array([3, 7, 13, 21])
 
 
 def noisy_problem(rng, count, degree):

@@ -90,6 +90,21 @@ def inputs_swapped(cars, new_cars):
     return features(scaled(new_cars, cars)[:, ::-1]) @ fitted(cars)
 
 
+@predict_mpg.mistake(
+    "This learns from the whole of auto_mpg. Use only the cars that are passed in."
+)
+def learns_from_every_car(cars, new_cars):
+    return features(scaled(new_cars, CARS)) @ fitted(CARS)
+
+
+@predict_mpg.mistake(
+    "On raw inputs ΦᵀΦ is so ill-conditioned that pinv takes it for singular. Scale the inputs."
+)
+def pseudo_inverse_of_raw_gram(cars, new_cars):
+    Phi = features(cars[:, :2])
+    return features(new_cars) @ np.linalg.pinv(Phi.T @ Phi) @ Phi.T @ cars[:, 2]
+
+
 @predict_mpg.correct
 def by_raw_inverse(cars, new_cars):
     Phi = features(cars[:, :2])

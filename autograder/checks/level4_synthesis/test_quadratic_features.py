@@ -6,7 +6,7 @@ quadratic_features = Function(
     "quadratic_features",
     examples=[
         (np.array([2.0, -1.0]), np.array([3.0, 5.0])),
-        (np.array([0.5]), np.array([-4.0])),
+        (np.array([-4]), np.array([0.5])),
     ],
 )
 
