@@ -1,6 +1,5 @@
 """Confine a process: Landlock for files, seccomp for the rest, no capabilities, and rlimits."""
 
-import contextlib
 import ctypes
 import math
 import os
@@ -46,8 +45,8 @@ class Confinement:
             self._abi = landlock_abi()
             self._filter = compile_filter(self._abi)
         elif settings.sandbox is Sandbox.USER:
-            with contextlib.suppress(RuntimeError, OSError):  # a container may lack libseccomp
-                self._filter = compile_filter(_SCOPES_SIGNALS)
+            # Or a process could outlive its run, and swap a file that root reads for a link.
+            self._filter = compile_filter(_SCOPES_SIGNALS)
         self._address_space = psutil.Process().memory_info().vms
         sys.path[:] = [entry for entry in sys.path if not self._is_hidden(Path(entry).resolve())]
 
@@ -76,10 +75,8 @@ class Confinement:
             _landlock([*self._roots, Path("/proc/self")], folder, listable=[])
             header = ctypes.create_string_buffer(struct.pack("Ii", _CAPABILITY_VERSION_3, 0))
             _succeed(_libc.capset(header, ctypes.create_string_buffer(24)))
+        if self._filter:
             _load_filter(self._filter)
-        elif self._filter:
-            with contextlib.suppress(OSError):
-                _load_filter(self._filter)
 
 
 def limit_self(run: limits.RunLimits, cpu_seconds: float, address_space_in_use: int) -> None:
@@ -112,12 +109,16 @@ def _landlock(reads: list[Path], writes: Path, listable: list[Path]) -> None:
 
 
 def _become_spare_user(folder: Path) -> None:
+    libraries = list(filter(os.path.isdir, sys.path))
     for path in (folder, *folder.rglob("*")):
         os.lchown(path, _SPARE_USER, _SPARE_USER)
     os.setgroups([])
     os.setgid(_SPARE_USER)
     os.setuid(_SPARE_USER)
     _prctl(_PR_SET_NO_NEW_PRIVS, 1)
+    # A student's import would fail, and cost them marks.
+    if closed := [path for path in libraries if not os.access(path, os.R_OK | os.X_OK)]:
+        raise PermissionError(f"only root can read {closed[0]}")
 
 
 def _load_filter(program: bytes) -> None:

@@ -1,0 +1,1 @@
+"""An autograder zip for Gradescope, and what runs inside its container."""
