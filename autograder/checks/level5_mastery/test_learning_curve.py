@@ -13,7 +13,7 @@ from polygrade.checks import Function
 
 learning_curve = Function(
     "learning_curve",
-    examples=[(*SMALL_SPLIT, 1, [2, 5]), (*SMALL_SPLIT, 2, [4, 3])],
+    examples=[(*SMALL_SPLIT, 1, [3, 5]), (*SMALL_SPLIT[2:], *SMALL_SPLIT[:2], 0, [3, 2])],
     rtol=1e-6,
 )
 

@@ -149,6 +149,17 @@ def by_scaled_normal_equation_without_refit(x_train, y_train, x_val, y_val, x_te
 
 
 @predict_unseen.correct
+def by_standardising_each_power(x_train, y_train, x_val, y_val, x_test):
+    def predict(x, degree):
+        train, new = (v[:, None] ** np.arange(1, degree + 1) for v in (x_train, x))
+        mu, sigma = train.mean(axis=0), train.std(axis=0)
+        Phi, Phi_new = (np.insert((v - mu) / sigma, 0, 1, axis=1) for v in (train, new))
+        return Phi_new @ np.linalg.inv(Phi.T @ Phi) @ Phi.T @ y_train
+
+    return predict(x_test, min(DEGREES, key=lambda d: np.mean((predict(x_val, d) - y_val) ** 2)))
+
+
+@predict_unseen.correct
 def by_five_folds_and_one_standard_error(x_train, y_train, x_val, y_val, x_test):
     x, y = np.r_[x_train, x_val], np.r_[y_train, y_val]
     folds = [np.arange(len(x)) % 5 == fold for fold in range(5)]

@@ -113,6 +113,11 @@ def column_scaling_not_undone(x, y, degree):
     return Polynomial.fit(x, y, degree).convert().coef * np.linalg.norm(Phi, axis=0)
 
 
+@stable_fit.mistake("These are Filip's certified values, whatever the data. They must be computed.")
+def recites_filip(x, y, degree):
+    return CERTIFIED
+
+
 @stable_fit.correct
 def by_qr_on_scaled_columns(x, y, degree):
     Phi = np.vander(x, degree + 1, increasing=True)
