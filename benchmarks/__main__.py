@@ -5,11 +5,13 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
-from benchmarks import peer_rows
+from benchmarks import command_rows, own_rows, peer_rows
 from benchmarks.bench import Bench
 from benchmarks.classes import positive
+from benchmarks.levels import LEVELS
 from benchmarks.marks import Invalid
 from benchmarks.processes import compile_bytecode
 from benchmarks.table import HEADING, Row, machine
@@ -17,8 +19,13 @@ from polygrade import PACKAGE, TEMPLATE
 
 ROWS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "plain": peer_rows.plain,
+    **{short: partial(peer_rows.level, name) for short, name in LEVELS.items()},
+    "regrade": own_rows.regrade,
     "cold": peer_rows.cold,
     "help": peer_rows.help_text,
+    "commands": command_rows.commands,
+    "scale": own_rows.scale,
+    "loops": own_rows.loops,
 }
 
 

@@ -4,6 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
+from benchmarks.levels import LEVELS, level_class
 from benchmarks.plain import plain_cohort
 
 
@@ -15,14 +16,18 @@ def positive(text: str) -> int:
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.classes", description=__doc__)
-    parser.add_argument("kind", choices=["plain"])
+    parser.add_argument("kind", choices=["plain", *LEVELS, *LEVELS.values()])
     parser.add_argument("folder", type=Path, metavar="DIR")
     parser.add_argument("--students", type=positive, default=200, metavar="N")
     options = parser.parse_args()
     if options.folder.exists():
         parser.error(f"{options.folder} exists. Give a new folder.")
     with tempfile.TemporaryDirectory() as scratch:
-        cohort = plain_cohort(Path(scratch), options.students)
+        if options.kind == "plain":
+            cohort = plain_cohort(Path(scratch), options.students)
+        else:
+            level = LEVELS.get(options.kind, options.kind)
+            cohort = level_class(Path(scratch), level, options.students).cohort
         cohort.lay_out(options.folder)
     print(f"{options.students} students of {cohort.assignment} are in {options.folder}.")
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from benchmarks.bench import Bench
 from benchmarks.cohort import Cohort
 from benchmarks.graders import Grading, ours, stock
+from benchmarks.levels import in_stock_course, level_class
 from benchmarks.marks import all_or_nothing, check_marks
 from benchmarks.otter_peer import otter
 from benchmarks.plain import plain_cohort
@@ -67,6 +68,16 @@ def plain(bench: Bench) -> Iterator[Row]:
         yield _against(bench, name, partial(otter, bench.otter), cohort, our, None, CORES)
     else:
         yield Row(name, peer="not run: Otter was not found")
+
+
+def level(name: str, bench: Bench) -> Iterator[Row]:
+    made = level_class(bench.folder("course"), name, bench.students)
+    equivalent = in_stock_course(made, bench.folder("stock-course"))
+    our = ours(made.cohort, bench.folder("ours"))
+    left_out = sum(entry.left_out for entry in made.entries.values())
+    used = sum(len(entry.right + entry.wrong) for entry in made.entries.values())
+    title = f"{name} ({used} of its {used + left_out} answers): stock nbgrader"
+    yield _against(bench, title, stock, equivalent, our, 20)
 
 
 def cold(bench: Bench) -> Iterator[Row]:

@@ -1,0 +1,80 @@
+"""The answers that synthetic students choose from: a level's references, variants and mistakes."""
+
+import contextlib
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from benchmarks.cell_tests import function_test, question_test
+from benchmarks.marks import Invalid
+from benchmarks.standalone import assignment, standalone
+from polygrade.checks import Function, Question
+from polygrade.course import Course
+from polygrade.judge.collect import Collected
+from polygrade.judge.local import LocalSubject
+from polygrade.judge.suite import Suite, quietly
+
+
+@dataclass(frozen=True)
+class Answer:
+    code: str
+    share: float
+
+
+@dataclass(frozen=True)
+class Entry:
+    is_function: bool
+    cell_test: str
+    right: list[Answer]
+    wrong: list[Answer]
+    left_out: int  # answers that need files, or on which the cell's test and the checks disagree
+
+
+def catalogue(course: Course, level: str, names: list[str]) -> dict[str, Entry]:
+    suite, collected = Suite(course, level, course.secret), Collected(course, level)
+    if suite.errors:
+        raise Invalid("; ".join(suite.errors))
+    with quietly():
+        return {name: _entry(course, suite, collected, name) for name in names}
+
+
+def _entry(course: Course, suite: Suite, collected: Collected, name: str) -> Entry:
+    exercise = suite.exercises[name]
+    if isinstance(exercise, Function):
+        test = function_test(exercise, suite, collected, course.secret)
+    else:
+        assert isinstance(exercise, Question)
+        test = question_test(exercise, suite, collected, course.root)
+    # A right answer's mark is known beforehand. A mistake's is judged here, without the grader.
+    rights = [suite.reference(name), *exercise.correct_answers]
+    known = [(answer, 1.0) for answer in rights] + [
+        (mistake.answer, suite.judge(name, LocalSubject(mistake.answer)).share or 0.0)
+        for mistake in exercise.mistakes.values()
+    ]
+    usable = []
+    for answer, share in known:
+        with contextlib.suppress(ValueError, SyntaxError, NameError):
+            code = _code(course, name, answer)
+            namespace: dict[str, Any] = {"np": np}
+            exec(code, namespace)
+            alone = suite.judge(name, LocalSubject(namespace[name])).share
+            if alone == share and _passes(test, namespace) == (share == 1):
+                usable.append(Answer(code, share))
+    right = [answer for answer in usable if answer.share == 1]
+    if not right:
+        raise Invalid(f"no right answer to {name} passes its test in a cell")
+    wrong = [answer for answer in usable if answer.share < 1]
+    return Entry(isinstance(exercise, Function), test, right, wrong, len(known) - len(usable))
+
+
+def _code(course: Course, name: str, answer: Any) -> str:
+    return standalone(name, answer, course.root) if callable(answer) else assignment(name, answer)
+
+
+def _passes(test: str, namespace: dict[str, Any]) -> bool:
+    try:
+        exec(test, namespace)
+    except Exception:
+        return False
+    return True

@@ -1,0 +1,86 @@
+"""The other commands, on small and large inputs. They have no peer and no target."""
+
+import csv
+import shutil
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.bench import Bench
+from benchmarks.cohort import Cohort
+from benchmarks.graders import ours
+from benchmarks.levels import LEVELS
+from benchmarks.marks import Invalid, Marks, check_marks
+from benchmarks.plain import plain_cohort
+from benchmarks.processes import POLYGRADE, run, timed
+from benchmarks.table import Row
+from polygrade.authoring.masters import load_master
+from polygrade.authoring.reference import reference_code
+from polygrade.course import Course
+from polygrade.judge.collect import import_solutions
+
+
+def commands(bench: Bench) -> Iterator[Row]:
+    course = bench.folder("course")
+    yield _row("init", None, "init", course)
+    sizes = {"one level": [LEVELS["level1"]], "all levels": list(LEVELS.values())}
+    for size, levels in sizes.items():
+        # As after an edit to the masters.
+        shutil.rmtree(course / ".polygrade" / "cache")
+        yield _row(f"build, {size}", None, "build", *levels, "--course", course)
+    for size, levels in sizes.items():
+        yield _row(f"verify, {size}", None, "verify", *levels, "--course", course)
+    yield from _self_checks(Course.load(course))
+    cohort = plain_cohort(bench.folder("plain"), bench.students)
+    for students in sorted({1, bench.students}):
+        yield from _after_grading(cohort.first(students), bench.folder("ours"))
+
+
+def _row(name: str, students: int | None, *arguments: str | Path) -> Row:
+    return Row(f"commands: {name}", students, f"{timed(lambda: run(POLYGRADE, *arguments)):.2f}")
+
+
+def _self_checks(course: Course) -> Iterator[Row]:
+    solutions = import_solutions(course)
+    names = [
+        cell.grade_id
+        for level in course.assignments
+        for notebook in load_master(course, level).notebooks
+        for cell in notebook.graded
+        if cell.self_checks
+    ]
+    one = next(name for name in names if callable(getattr(solutions, name)))
+    for chosen in ([one], names):
+        # With this variable a failed self-check raises, as under nbgrader's Validate button.
+        lines = ["import os, numpy as np, polycheck", "os.environ['NBGRADER_VALIDATING'] = '1'"]
+        lines += [f"{reference_code(n, solutions)}\npolycheck.check({n!r})" for n in chosen]
+        yield _self_check(course, len(chosen), "\n".join(lines))
+
+
+def _self_check(course: Course, exercises: int, script: str) -> Row:
+    def check() -> None:
+        run(Path(sys.executable), "-c", script, cwd=course.exercises)
+
+    check()  # compiles this copy of polycheck
+    name = f"commands: self-check of {exercises}, with Python's start-up"
+    return Row(name, None, f"{timed(check):.2f}")
+
+
+def _after_grading(cohort: Cohort, course: Path) -> Iterator[Row]:
+    ours(cohort, course)
+    shutil.rmtree(course / "reports")
+    column = f"{cohort.assignment} [Total Pts: {sum(cohort.points.values()):g} Score] |1"
+    sheet, size = course / "sheet.csv", len(cohort.students)
+    rows = [f"Synthetic,Student {s.number},{s.id}," for s in cohort.students]
+    sheet.write_text("\n".join([f"Last Name,First Name,Username,{column}", *rows]), "utf-8")
+    export = _row("export, with sheet and report", size, "export", sheet, "--course", course)
+    filled = (course / "export" / cohort.assignment / "filled-sheet.csv").read_text("utf-8-sig")
+    found: Marks = {
+        (row["Username"], "total"): float(row[column]) if row[column] else None
+        for row in csv.DictReader(filled.splitlines())
+    }
+    check_marks("export", found, {(s.id, "total"): sum(s.marks.values()) for s in cohort.students})
+    if not any(course.glob("reports/*.html")):
+        raise Invalid("export wrote no report")
+    yield export
+    yield _row("show", size, "show", cohort.students[-1].id, "--course", course)

@@ -1,0 +1,67 @@
+"""A class for one level of the workbook, and the same class in a stock course."""
+
+import random
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from benchmarks.catalogue import Answer, Entry, catalogue
+from benchmarks.cohort import Cohort, Student, grade_id
+from benchmarks.processes import POLYGRADE, run
+from benchmarks.stock_course import hidden, release
+from polygrade import TEMPLATE, files
+from polygrade.authoring.masters import load_master
+from polygrade.course import Course
+
+# By short name, such as level1.
+LEVELS = {name.partition("_")[0]: name for name in Course.load(TEMPLATE).assignments}
+
+
+@dataclass(frozen=True)
+class LevelClass:
+    cohort: Cohort
+    entries: dict[str, Entry]
+
+
+def level_class(folder: Path, level: str, students: int) -> LevelClass:
+    run(POLYGRADE, "init", folder)
+    course = Course.load(folder)
+    (notebook,) = load_master(course, level).notebooks
+    points = {cell.grade_id: cell.points for cell in notebook.graded if cell.self_checks}
+    stubs = {cell.grade_id: cell.released.source for cell in notebook.cells if cell.is_answer}
+    entries = catalogue(course, level, list(points))
+
+    def student(number: int) -> Student:
+        rng = random.Random(number)
+        answers, marks = {}, {}
+        for name, entry in entries.items():
+            blank = [Answer(stubs[f"{name}_answer"], 0)]
+            (pool,) = rng.choices([entry.right, entry.wrong or blank, blank], [70, 20, 10])
+            answer = rng.choice(pool)
+            answers[f"{name}_answer"], marks[name] = answer.code, answer.share * points[name]
+        return Student(number, answers, marks)
+
+    cohort = Cohort(course.root, level, points, [student(n) for n in range(1, students + 1)])
+    return LevelClass(cohort, entries)
+
+
+def in_stock_course(level: LevelClass, folder: Path) -> Cohort:
+    """The students' notebook with tests in its graded cells, less the cells that self-check."""
+    cohort, cells = level.cohort, []
+    for cell in cohort.released()["cells"]:
+        source = "".join(cell["source"])
+        if grade_id(cell) in level.entries:
+            source = hidden(level.entries[grade_id(cell)].cell_test)
+        elif cell["cell_type"] == "code" and not grade_id(cell) and "polycheck." in source:
+            continue
+        # A master has no checksums; the release adds them.
+        for stamp in ("checksum", "cell_type"):
+            cell["metadata"].get("nbgrader", {}).pop(stamp, None)
+        cells.append(cell | {"source": source})
+    beside = files.course_files(cohort.course / "release" / cohort.assignment)
+    needed = {
+        name: path.read_bytes()
+        for name, path in beside.items()
+        if not name.endswith(".ipynb") and not name.startswith("polycheck/cases/")
+    }
+    release(folder, cohort.assignment, cells, needed)
+    return replace(cohort, course=folder)
