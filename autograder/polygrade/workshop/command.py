@@ -29,12 +29,12 @@ def serve(
 ) -> None:
     """Run the course's latest room, or a new one, until interrupted."""
     public_url = public_url and _checked_url(public_url)
-    programme = load_programme(course, levels)
-    # The port comes first: a start that fails must not leave an empty room as the latest.
-    with (
-        _listen(host, port) as listener,
-        contextlib.closing(Store(room_file(course.state / "workshop", new))) as store,
-    ):
+    with contextlib.ExitStack() as stack:
+        listener = stack.enter_context(_listen(host, port))
+        programme = load_programme(course, levels)
+        # The store comes last: a start that fails must not leave an empty room as the latest.
+        store = Store(room_file(course.state / "workshop", new))
+        stack.callback(store.close)
         bound, port = listener.getsockname()[:2]
         urls = [f"{URL.build(scheme='http', host=name, port=port)}" for name in _names_of(bound)]
         site = Site(store, programme, public_url or urls[0])

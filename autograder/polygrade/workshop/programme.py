@@ -1,6 +1,7 @@
 """What a room offers: its levels, their exercises and the files to download."""
 
 import io
+import json
 import re
 import zipfile
 from collections.abc import Mapping, Sequence
@@ -14,6 +15,7 @@ from polygrade.authoring.handout import handout_zip
 from polygrade.authoring.masters import load_master
 from polygrade.course import Course
 from polygrade.errors import PolygradeError
+from polygrade.master import Master
 
 WORKBOOK = "workbook.zip"
 
@@ -59,38 +61,39 @@ class _Cases(msgspec.Struct):
 
 def load_programme(course: Course, names: Sequence[str] | None) -> Programme:
     """The named levels, or every level that has self-checks."""
-    folder = course.exercises / "polycheck" / "cases"
-    built = [name for name in course.assignments if (folder / f"{name}.json").is_file()]
-    chosen = sorted(set(map(course.require_assignment, names or built)))
-    if not chosen or not set(chosen) <= set(built):
-        missing = ", ".join(name for name in chosen if name not in built) or "any level"
-        raise PolygradeError(f"{folder} has no self-checks for {missing}. Run `polygrade build`.")
+    chosen = sorted(set(map(course.require_assignment, names or course.assignments)))
     levels, downloads = [], {}
-    for name in chosen:
-        path = folder / f"{name}.json"
-        try:
-            cases = msgspec.json.decode(path.read_bytes(), type=_Cases)
-        except msgspec.DecodeError as error:
-            raise PolygradeError(f"{path}: {error}. Run `polygrade build`.") from error
-        downloads[f"{name}.zip"] = handout_zip(course, name)
-        with zipfile.ZipFile(io.BytesIO(downloads[f"{name}.zip"])) as handout:
-            downloads[f"{name}.ipynb"] = handout.read(f"{name}/{name}.ipynb")
-        levels.append(_level(course, name, cases))
-    downloads[WORKBOOK] = _merge([downloads[f"{name}.zip"] for name in chosen])
+    for master in (load_master(course, name) for name in chosen):
+        name = master.assignment
+        if master.is_workbook:
+            downloads[f"{name}.zip"] = handout_zip(course, name)
+            # Read from the handout, so that the board knows exactly what participants have.
+            with zipfile.ZipFile(io.BytesIO(downloads[f"{name}.zip"])) as handout:
+                downloads[f"{name}.ipynb"] = handout.read(
+                    f"{name}/{master.notebooks[0].name}.ipynb"
+                )
+                cases = json.loads(handout.read(f"{name}/polycheck/cases/{name}.json"))
+            solutions = worked_solutions(course, name)
+            levels.append(_level(master, msgspec.convert(cases, _Cases), solutions))
+        elif names:
+            raise PolygradeError(f"{course.source / name} has no self-checks for a room to follow.")
+    if not levels:
+        raise PolygradeError(f"{course.source} has no level with self-checks for a room to follow.")
+    downloads[WORKBOOK] = _merge([downloads[f"{level.name}.zip"] for level in levels])
     return Programme(tuple(levels), downloads)
 
 
-def _level(course: Course, name: str, cases: _Cases) -> Level:
+def _level(master: Master, cases: _Cases, solutions: Mapping[str, str]) -> Level:
     """Take the title, and problem numbers such as G3, from the notebook's headings."""
+    name = master.assignment
     titles: list[str] = []
     labels: dict[str, str] = {}
     label = ""
-    for cell in (cell for each in load_master(course, name).notebooks for cell in each.cells):
+    for cell in (cell for each in master.notebooks for cell in each.cells):
         prose = cell.released.source if cell.released.type == "markdown" else ""
         titles += re.findall(r"^# (.+)", prose, re.MULTILINE)
         label = [label, *re.findall(r"^#{1,3} ([A-Z]\d+\b)?", prose, re.MULTILINE)][-1]
         labels |= dict.fromkeys(cell.self_checks, label)
-    solutions = worked_solutions(course, name)
     exercises = tuple(
         Exercise(
             name=exercise,
