@@ -1,8 +1,9 @@
 import shutil
 
 import pytest
-from courses import BIN, QUICK_LIMITS, configure, plain_course, run
 from hypothesis import settings
+
+from courses import BIN, QUICK_LIMITS, configure, plain_course, run
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -21,7 +21,12 @@ QUICK_LIMITS = "c.Execute.timeout = 2\nc.Polygrade.memory_mb = 400\nc.Polygrade.
 def run(*command, cwd=None, ok=True, env=None):
     command = [str(part) for part in command]
     done = subprocess.run(
-        command, cwd=cwd, env=os.environ | (env or {}), capture_output=True, encoding="utf-8", timeout=900
+        command,
+        cwd=cwd,
+        env=os.environ | (env or {}),
+        capture_output=True,
+        encoding="utf-8",
+        timeout=900,
     )
     assert (done.returncode == 0) == ok, done.stdout + done.stderr
     return done
@@ -45,7 +50,10 @@ def grade(course, *arguments, **options):
 
 
 def scores(rows):
-    return {student: {name: row["score"] for name, row in marks.items()} for student, marks in rows.items()}
+    return {
+        student: {name: row["score"] for name, row in marks.items()}
+        for student, marks in rows.items()
+    }
 
 
 def read_csv(path):
@@ -102,7 +110,12 @@ class Notebook:
     def of(cls, cells, name=f"{PLAIN}.ipynb"):
         kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
         cells = [{"id": f"plain-cell-{number}-id"} | made for number, made in enumerate(cells)]
-        content = {"cells": cells, "metadata": {"kernelspec": kernel}, "nbformat": 4, "nbformat_minor": 5}
+        content = {
+            "cells": cells,
+            "metadata": {"kernelspec": kernel},
+            "nbformat": 4,
+            "nbformat_minor": 5,
+        }
         return cls(json.dumps(content), name)
 
     @classmethod
@@ -152,7 +165,9 @@ def solved(course, assignment=LEVEL):
     answers = solved_answers(loaded, master, master.notebooks[0])
     answers |= {f"{name}_answer": styles[0] for name, styles in RIGHT.items()}
     answers |= {c.grade_id: "My own words." for c in master.notebooks[0].graded if c.is_answer}
-    return Notebook(filled_notebook(master.notebooks[0], answers), f"{master.notebooks[0].name}.ipynb")
+    return Notebook(
+        filled_notebook(master.notebooks[0], answers), f"{master.notebooks[0].name}.ipynb"
+    )
 
 
 def plain_course(folder, cells=None):

@@ -102,6 +102,7 @@ def _cell(cell: Any, number: int) -> Cell:
     source = _text(cell.get("source", cell.get("input")) or "") if isinstance(cell, dict) else None
     if source is None:
         raise Unreadable(f"its cell {number} is damaged")
+    source = source.replace("\r\n", "\n")
     kind = cell.get("cell_type")
     kind = "code" if kind in ("code", None) else "raw" if kind == "raw" else "markdown"
     if kind == "code" and len(source) > limits.CELL_CHARACTERS:

@@ -1,5 +1,6 @@
 """Name the known mistake that a function behaves like, or find its smallest failing input."""
 
+import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -7,6 +8,8 @@ from typing import Any
 from .calls import Result
 from .compare import Problem, Rules, difference
 from .values import show, unpack
+
+_DETAILS = ("container", "dtype", "changed")
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +23,10 @@ class Trial:
     problem: Problem | None
 
     def call_text(self, name: str) -> str:
-        return f"{name}({', '.join(show(value) for value in unpack(self.arguments))})"
+        arguments = [show(value, 400) for value in unpack(self.arguments)]
+        if len(arguments) < 2 or sum(map(len, arguments)) < 100:
+            return f"{name}({', '.join(arguments)})"
+        return f"{name}(\n" + textwrap.indent(",\n".join(arguments), "    ") + ")"
 
 
 def result_text(result: Result) -> str:
@@ -28,8 +34,13 @@ def result_text(result: Result) -> str:
 
 
 def smallest_failure(trials: Sequence[Trial]) -> Trial | None:
-    failures = [trial for trial in trials if trial.problem]
-    return min(failures, key=lambda trial: len(repr(trial.arguments)), default=None)
+    """A wrong value says more than a wrong type or a missing error, so it comes first."""
+
+    def rank(trial: Trial) -> tuple[bool, int]:
+        is_detail = trial.expected.error or _kind(trial.problem) in _DETAILS
+        return bool(is_detail), len(repr(trial.arguments))
+
+    return min((trial for trial in trials if trial.problem), key=rank, default=None)
 
 
 Behaviour = Callable[[Trial], Result]

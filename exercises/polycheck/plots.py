@@ -108,7 +108,7 @@ def _follows(expected: Any, got: Any) -> bool:
     expected, got = _ascending(expected), _ascending(got)
     if expected.shape == got.shape and np.allclose(expected, got, equal_nan=True):
         return True
-    if len(got) < 2 or not (np.diff(got[:, 0]) >= 0).all():
+    if any(len(curve) < 2 or not (np.diff(curve[:, 0]) >= 0).all() for curve in (expected, got)):
         return False
     (x, y), slack = expected.T, _SLACK * np.ptp(expected, axis=0) + 1e-9
     if not (got[0, 0] <= x[0] + slack[0] and got[-1, 0] >= x[-1] - slack[0]):

@@ -10,7 +10,7 @@ from typing import Any
 from .answers import BadForm, Form, is_blank
 from .calls import observe, unpack_result
 from .compare import Rules, difference
-from .diagnose import Behaviour, Trial, name_mistake
+from .diagnose import Behaviour, Trial, name_mistake, smallest_failure
 from .values import pack, show, unpack
 
 CASES = Path(__file__).parent / "cases"
@@ -63,7 +63,8 @@ def _judge_function(name: str, exercise: dict[str, Any], function: Any) -> Verdi
 
     known = {mistake["name"]: mistake for mistake in exercise["mistakes"]}
     mistake = name_mistake(trials, {n: behaviour(m["results"]) for n, m in known.items()})
-    outcome = "raised" if any(problem.kind == "raised" for problem in problems) else "wrong"
+    shown = smallest_failure(trials)
+    outcome = "raised" if shown and shown.got.error else "wrong"
     return Verdict(outcome, known[mistake]["hint"] if mistake else "", mistake, trials)
 
 

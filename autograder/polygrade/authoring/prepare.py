@@ -50,6 +50,8 @@ def _prepare_notebook(course: Course, path: Path, workbook: bool) -> MasterNoteb
     language = notebook.metadata.get("kernelspec", {}).get("language", "python")
     if language.lower() != "python":
         raise PolygradeError(f"polygrade runs Python only, and this notebook is in {language}.")
+    for cell in notebook.cells:
+        cell.source = cell.source.replace("\r\n", "\n")  # as submissions are read
     notes = _apply_tags(course, path, notebook) if workbook else {}
     names = {"notebook": path.stem, "assignment": path.parent.name, "student": "."}
     resources = {"nbgrader": names, "metadata": {"path": str(path.parent)}}

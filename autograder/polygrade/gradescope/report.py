@@ -23,7 +23,8 @@ def written_points(master: Master) -> dict[tuple[str, str], float]:
 
 
 def results_json(result: Result, master: Master, visibility: str) -> dict[str, Any]:
-    written, tests, not_graded = written_points(master), [], []
+    written, not_graded = written_points(master), []
+    tests: list[dict[str, Any]] = []
     for mark in result.marks:
         name = f"{mark.notebook}: {mark.exercise}" if master.notebooks[1:] else mark.exercise
         worth = f"worth {points(mark.max_score)}"

@@ -25,6 +25,7 @@ from polygrade.run.settings import Sandbox
 
 try:
     from distributed import Client, Future, KilledWorker
+    from distributed.comm import resolve_address
 
     from polygrade.grading.cluster_plugins import CoursePlugin, SweeperPlugin, grade_on_worker
 except ImportError as missing:
@@ -55,6 +56,7 @@ class ClusterRunner:
         self._address = address
         self._terms = Terms(sandbox, software())
         try:
+            resolve_address(address)  # a client with a malformed address hangs when it is dropped
             self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, RuntimeError) as error:
             raise PolygradeError(

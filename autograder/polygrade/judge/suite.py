@@ -3,6 +3,9 @@
 import contextlib
 import functools
 import io
+import signal
+import sys
+import threading
 import warnings
 from collections.abc import Iterator
 from dataclasses import replace
@@ -31,6 +34,7 @@ class Suite:
     def __init__(self, course: Course, level: str, secret: str) -> None:
         self._collected = Collected(course, level)
         self._secret = secret
+        self._seconds = max(3 * course.limits.seconds, 10)
         self._faults: dict[tuple[str, str], str] = {}
         self.errors = self._collected.errors
         self.exercises: dict[str, Exercise] = {}
@@ -56,7 +60,7 @@ class Suite:
 
     def judge(self, name: str, subject: Subject) -> Verdict:
         """Raises BrokenCheck if the checks cannot be trusted."""
-        with quietly():
+        with quietly(), _cpu_limit(self._seconds):
             if (name, self._secret) not in self._faults:
                 self._faults[name, self._secret] = self._fault(name)
             if fault := self._faults[name, self._secret]:
@@ -152,6 +156,24 @@ def quietly() -> Iterator[None]:
     """Mistakes overflow and checks may print; neither belongs on the grader's terminal."""
     with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()):
         yield
+
+
+@contextlib.contextmanager
+def _cpu_limit(seconds: float) -> Iterator[None]:
+    """Ends a check that loops. Waiting for student code takes none of this process's time."""
+
+    def give_up(*_: object) -> None:
+        raise BrokenCheck(f"a check computed for more than {seconds:g} seconds")
+
+    if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    signal.signal(signal.SIGVTALRM, give_up)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds, 1)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
 
 def _share(checks: list[Check]) -> float:

@@ -33,13 +33,7 @@ def warm_shell(preload: list[str]) -> Shell:
         ran = shell.run(RunCell(0, source, by_instructor=False))
         if ran.error and source != _REHEARSAL[-1]:
             raise RuntimeError(f"{ran.error.name}: {ran.error.message}")
-    for name in shell.user_ns.keys() - before.keys():
-        del shell.user_ns[name]
-    shell.displayhook.flush()
-    assert shell.history_manager
-    shell.history_manager.reset(new_session=False)
-    shell.execution_count = 1
-    shell.forget_cells()
+    _forget_rehearsal(shell, before)
     _close_fonts()
     _use_nameless_semaphores()
     for name in ("MPLCONFIGDIR", "XDG_CACHE_HOME", "IPYTHONDIR"):
@@ -48,6 +42,21 @@ def warm_shell(preload: list[str]) -> Shell:
     gc.freeze()
     gc.enable()
     return shell
+
+
+def _forget_rehearsal(shell: Shell, namespace: dict[str, Any]) -> None:
+    shell.displayhook.flush()
+    shell.user_ns.clear()
+    shell.user_ns.update(namespace)
+    shell.user_ns_hidden.update({name: namespace.get(name, "") for name in ("_", "__", "___")})
+    assert shell.history_manager
+    shell.history_manager.reset(new_session=False)
+    shell.execution_count = 1
+    shell.forget_cells()
+    sys.modules["matplotlib.pyplot"].draw_if_interactive.called = False
+    for name, module in sys.modules.items():
+        if name.partition(".")[0] in ("polygrade", "polycheck"):
+            vars(module).pop("__file__", None)  # or %autoreload would try to read them
 
 
 def _close_fonts() -> None:

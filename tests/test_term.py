@@ -1,0 +1,1 @@
+"""A whole term on each platform, from the download to the uploaded grades."""
