@@ -37,11 +37,12 @@ def test_few_cars(student, rng):
 
 
 @predict_mpg.check()
-def test_heavy_cars(student, rng):
-    """Learns from the lighter cars and predicts the heaviest"""
+def test_unusual_cars(student, rng):
+    """New cars that are unlike the known ones"""
     cars, _ = known_and_new(rng, 50, 0)
     cars = cars[np.argsort(cars[:, 1])]
-    student.agrees([(cars[:44], cars[44:, :2].copy())])
+    corners = [[40, 1400], [40, 5500], [260, 1400], [260, 5500]] * rng.uniform(0.9, 1.1, (4, 2))
+    student.agrees([(cars[:44], np.vstack([cars[44:, :2], corners]))])
 
 
 def features(rows):
