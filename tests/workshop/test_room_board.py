@@ -37,8 +37,10 @@ def test_mistakes_count_people_and_not_reruns(room):
     board = room.board()
     assert board.texts("#mistakes strong") == ["Off by one", "No division"]
     assert board.texts("#mistakes .count") == ["2", "1"]
-    assert board.texts("#mistakes small") == ["G1 mean · 1 not past it"] * 2
+    assert board.texts("#mistakes small") == ["G1 mean · 1 still on it"] * 2
     assert board.texts("#mistakes p code") == ["sum"]
+    room.report("B", "mean", "wrong")
+    assert room.board().texts("#now li") == ["1 No division G1 mean"]
 
 
 def test_the_longest_stuck_comes_first_and_only_new_success_frees(room, clock):
@@ -62,7 +64,7 @@ def test_hands_keep_their_place_until_helped_or_passed(room, clock):
     for who, exercise in [("C", None), ("A", "median"), ("B", None), ("C", None)]:
         clock.now += 1
         room.send(who, "help", {"exercise": exercise})
-    assert room.board().texts("#hands li div") == ["C G1 mean · off by one", "A G2 median", "B"]
+    assert room.board().texts("#hands li div") == ["C G1 mean · Off by one", "A G2 median", "B"]
     room.report("A", "try_sum", "passed")
     room.report("C", "mean", "passed")
     assert room.board().texts("#hands bdi") == ["A", "B"]

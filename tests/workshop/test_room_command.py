@@ -1,6 +1,7 @@
 """`polygrade workshop` on the bundled course."""
 
 import io
+import re
 import socket
 import zipfile
 
@@ -59,6 +60,16 @@ def test_the_downloads_hold_the_chosen_levels(course_folder):
         assert workbook.read(f"{LEVEL}/{LEVEL}.ipynb") == programme.downloads[f"{LEVEL}.ipynb"]
     for exercise in programme.exercises.values():
         assert exercise.label[0] == ("G" if exercise.solution else "W")
+
+
+def test_a_revealed_solution_gives_away_no_other(course_folder):
+    exercises = load_programme(Course.load(course_folder), [LEVEL]).exercises
+    code = re.search(r"```python(.*)```", exercises["poly_mse"].solution, re.DOTALL)[1]
+    namespace = {}
+    exec(code, namespace)
+    assert namespace.keys() & exercises.keys() == {"poly_mse"}
+    namespace["poly_value"] = lambda coeffs, x: coeffs[0] + coeffs[1] * x
+    assert namespace["poly_mse"]([0, 1], [(1, 3)]) == 4
 
 
 @pytest.mark.parametrize(

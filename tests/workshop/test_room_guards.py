@@ -3,8 +3,10 @@
 import dataclasses
 import json
 import socket
+from urllib.parse import urljoin
 
 import pytest
+from bs4 import BeautifulSoup
 from room_samples import SOLUTION, fetch
 
 from polygrade.workshop import limits
@@ -162,3 +164,14 @@ def test_a_full_room_arrives_from_one_address_in_one_minute(room):
     assert statuses == {200}
     assert "room is full" in room.join("one too many").text
     assert room.join("student-0").status == 200
+
+
+def test_pages_load_only_the_rooms_own_files_by_paths_that_survive_a_proxy(room):
+    for path in room.code, f"{room.code}/", "board", "projector", "no/such/page":
+        page = BeautifulSoup(fetch(room.link(path)).text, "html.parser")
+        links = [tag.get("href") or tag["src"] for tag in page.select("[rel=stylesheet], script")]
+        assert links
+        for link in links:
+            behind_proxy = urljoin(f"{room.url}/prefix/{path}", link)
+            assert behind_proxy.startswith(f"{room.url}/prefix/static/")
+            assert fetch(behind_proxy.replace("/prefix", "")).status == 200

@@ -1,6 +1,7 @@
 """What a room offers: its levels, their exercises and the files to download."""
 
 import io
+import itertools
 import json
 import re
 import zipfile
@@ -73,7 +74,7 @@ def load_programme(course: Course, names: Sequence[str] | None) -> Programme:
                     f"{name}/{master.notebooks[0].name}.ipynb"
                 )
                 cases = json.loads(handout.read(f"{name}/polycheck/cases/{name}.json"))
-            solutions = worked_solutions(course, name)
+            solutions = _kept_apart(worked_solutions(course, name))
             levels.append(_level(master, msgspec.convert(cases, _Cases), solutions))
         elif names:
             raise PolygradeError(f"{course.source / name} has no self-checks for a room to follow.")
@@ -105,6 +106,16 @@ def _level(master: Master, cases: _Cases, solutions: Mapping[str, str]) -> Level
         for exercise, entry in cases.exercises.items()
     )
     return Level(name, titles[0] if titles else name, exercises)
+
+
+def _kept_apart(solutions: Mapping[str, str]) -> dict[str, str]:
+    """A solution carries the functions that it calls. Revealing one must not reveal another."""
+    apart = dict(solutions)
+    for name, other in itertools.permutations(solutions, 2):
+        definition = rf"^def {re.escape(other)}\(.*(\n+[ )].*)*"
+        note = f"# This uses your own {other}."
+        apart[name] = re.sub(definition, note, apart[name], flags=re.MULTILINE)
+    return apart
 
 
 def _merge(zips: Sequence[bytes]) -> bytes:
