@@ -37,10 +37,12 @@ rules.load()
 
 def until(condition):
     deadline = time.monotonic() + 90
-    while not (found := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return found
+    while time.monotonic() < deadline:
+        with contextlib.suppress(FileNotFoundError):  # a folder went while it was searched
+            if condition():
+                return
+        time.sleep(0.02)
+    pytest.fail("the cluster did not get there")
 
 
 class Cluster:

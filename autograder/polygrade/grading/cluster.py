@@ -25,7 +25,7 @@ from polygrade.run.settings import Sandbox
 
 try:
     from distributed import Client, Future, KilledWorker
-    from distributed.comm import resolve_address
+    from distributed.comm.addressing import resolve_address
 
     from polygrade.grading.cluster_plugins import CoursePlugin, SweeperPlugin, grade_on_worker
 except ImportError as missing:
