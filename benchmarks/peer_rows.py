@@ -9,7 +9,7 @@ from benchmarks.bench import Bench
 from benchmarks.cohort import Cohort
 from benchmarks.graders import Grading, ours, stock
 from benchmarks.levels import in_stock_course, level_class
-from benchmarks.marks import all_or_nothing, check_marks
+from benchmarks.marks import Invalid, all_or_nothing, check_marks
 from benchmarks.otter_peer import otter
 from benchmarks.plain import plain_cohort
 from benchmarks.processes import CORES, NBGRADER, POLYGRADE, run, timed
@@ -21,6 +21,11 @@ _REPEATS = 3  # of the short rows, which give the median
 
 def scaled(few: int, few_seconds: float, more: int, more_seconds: float, students: int) -> float:
     """The time for a whole class from two smaller ones, with the start-up counted once."""
+    if more_seconds <= few_seconds:
+        raise Invalid(
+            f"{more} students took no longer than {few}, so the time cannot be scaled. "
+            "Use a quiet machine or more --peer-students."
+        )
     return more_seconds + (students - more) * (more_seconds - few_seconds) / (more - few)
 
 

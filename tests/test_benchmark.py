@@ -57,3 +57,8 @@ def test_part_marks_count_as_a_failed_cell():
 
 def test_scaling_counts_the_start_up_once():
     assert scaled(1, 7 + 2, 5, 7 + 5 * 2, 200) == 7 + 200 * 2
+
+
+def test_noise_is_not_scaled_into_a_result():
+    with pytest.raises(Invalid, match="cannot be scaled"):
+        scaled(1, 9, 2, 8, 200)
