@@ -193,3 +193,16 @@ def plain_course(folder, cells=None):
     Notebook.of(cells).save(folder / "source" / PLAIN)
     configure(folder, f'c = get_config()\nc.CourseDirectory.course_id = "plain"\n{QUICK_LIMITS}')
     return folder
+
+
+def mark_by_hand(course, assignment, student, exercise, score, comment=None):
+    """Do what formgrader does when a marker enters a score and a comment."""
+    from nbgrader.api import Gradebook
+
+    with Gradebook(f"sqlite:///{course}/gradebook.db") as book:
+        where = exercise, assignment, assignment, student
+        found = book.find_grade(*where)
+        found.manual_score, found.needs_manual_grade = score, False
+        if comment:
+            book.find_comment(*where).manual_comment = comment
+        book.db.commit()

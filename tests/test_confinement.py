@@ -139,7 +139,7 @@ def test_nothing_outlives_the_run(world):
         "if not os.fork():\n"
         "    os.setsid(); os.setpgid(0, 0)\n"
         "    if not os.fork():\n"
-        "        os.write(writer, str(os.getpid()).encode()); os.execvp('sleep', ['sleep', '600'])\n"
+        "        os.write(writer, b'%d' % os.getpid()); os.execvp('sleep', ['sleep', '600'])\n"
         "    os._exit(0)\n"
         "int(os.read(reader, 20))"
     )

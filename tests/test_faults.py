@@ -1,6 +1,7 @@
 """Our faults and the machine's mark nobody down, and the next run finishes the job."""
 
 import contextlib
+import functools
 import os
 import resource
 import signal
@@ -41,7 +42,8 @@ def wait_until(condition):
 
 
 def mid_run(course):
-    grader = start(course, start_new_session=True)
+    as_in_a_terminal = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    grader = start(course, start_new_session=True, preexec_fn=as_in_a_terminal)
     wait_until(lambda: len(list(course.glob("autograded/*"))) >= 3)
     return grader
 
@@ -129,7 +131,7 @@ def test_a_gradebook_that_cannot_grow_stays_whole(slow_class):
 
 BUGS = {
     "crashes": '@standardize.check()\ndef test_bug(student):\n    """Buggy"""\n    {}["key"]',
-    "fails the reference": '@standardize.check()\ndef test_bug(student):\n    """Buggy"""\n    assert student([1, 3])[0] == 5',
+    "fails the reference": "@standardize.check()\ndef test_bug(student):\n    assert 0",
     "has no cases": "@standardize.check()\ndef test_bug(student):\n    student.agrees([])",
     "lacks a fixture": "@standardize.check()\ndef test_bug(student, nothing):\n    student([1, 2])",
     "does not parse": "def (",

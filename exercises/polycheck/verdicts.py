@@ -53,7 +53,7 @@ def _judge_function(name: str, exercise: dict[str, Any], function: Any) -> Verdi
     if not problems and rules.form_only:
         return Verdict("answered", "The result has the right form. The grader judges its quality.")
     if not problems:
-        message = f"All {len(trials)} examples pass. The grader also tries other inputs."
+        message = "The examples pass. The grader also tries other inputs."
         return Verdict("passed", message, trials=trials)
     if problems[0].kind == "stub":
         return Verdict("not_attempted", problems[0].text)

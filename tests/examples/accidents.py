@@ -58,9 +58,10 @@ for name, code in HARMLESS.items():
 
 SCRATCH = {
     "process_left_behind": "import subprocess; subprocess.Popen(['sleep', '600'])",
-    "thread_left_behind": "import threading, time\nthreading.Thread(target=time.sleep, args=[600]).start()",
+    "thread_left_behind": "import threading\nthreading.Timer(600, print).start()",
     "stray_fork": "import os; os.fork()",
-    "memory_kept_after_the_error": "hoard = []\ntry:\n    while True: hoard.append(b'x' * 10**6)\nexcept MemoryError: pass",
+    "memory_kept_after_the_error": "hoard = []\ntry:\n"
+    "    while True: hoard.append(b'x' * 10**6)\nexcept MemoryError: pass",
     "flood_of_displays": "for n in range(3000): display(n)",
     "flood_from_a_program": "!yes",
     "deep_folders": "import os\nfor _ in range(1500): os.mkdir('d'); os.chdir('d')",

@@ -64,5 +64,6 @@ def overloads_the_borrowed_helper(notebook):
     notebook.answer("poly_value", "def poly_value(coeffs, x):\n    return -1234.5")
     notebook.answer(
         "poly_mse",
-        "def poly_mse(coeffs, points):\n    while True: poly_value([1.5] * 50_000, np.ones(100_000))",
+        "def poly_mse(coeffs, points):\n"
+        "    while True: poly_value([1.5] * 50_000, np.ones(100_000))",
     )

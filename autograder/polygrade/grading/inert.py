@@ -31,7 +31,10 @@ def _allowed_value(tag: str, attribute: str, value: str) -> str | None:
 
 
 _cleaner = nh3.Cleaner(attribute_filter=_allowed_value, url_schemes={"http", "https", "data"})
-_markdown = mistune.create_markdown(escape=False, plugins=["table", "strikethrough", "math"])
+_markdown = mistune.create_markdown(  # it lets everything through, for the cleaner to judge
+    renderer=mistune.HTMLRenderer(escape=False, allow_harmful_protocols=True),
+    plugins=["table", "strikethrough", "math"],
+)
 
 
 def clean_html(markup: str) -> str:

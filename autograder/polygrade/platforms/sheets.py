@@ -77,6 +77,8 @@ def _column(layout: Layout, assignment: str, asked: str | None) -> Column:
     wanted = asked or assignment
     # A Moodle worksheet belongs to one assignment and does not name it.
     found = columns if layout.platform == "moodle" and not asked else _called(wanted, columns)
+    if not found and not asked and (numbered := re.match(r"[^\W\d_]{3,}[ _-]?\d+(?=_\D)", wanted)):
+        found = _called(numbered[0], columns)  # "Level 3" for level3_analysis
     if len(found) != 1:
         raise PolygradeError(
             f"{name} has {len(found) or 'no'} grade columns for {wanted!r}. Choose one with "

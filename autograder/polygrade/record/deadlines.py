@@ -62,7 +62,9 @@ def parse_moment(text: str, policy: Policy) -> datetime:
         year_first = text.strip()[:4].isdigit()
         for year, day_first in ((2000, False), (2004, not year_first)):
             blank = datetime(year, 1 + year % 8, 1 + year % 8, 23, 59, 59)
-            moment = parser.parse(text, blank, dayfirst=day_first, tzinfos=_refuse_abbreviations)
+            moment = parser.parse(
+                text, default=blank, dayfirst=day_first, tzinfos=_refuse_abbreviations
+            )
             if re.search(r"(?<![:\d])\d+ *[ap]m", text, re.IGNORECASE):  # "5pm" has no minutes
                 moment = moment.replace(minute=0)
             readings.add(moment)

@@ -22,7 +22,7 @@ from traitlets.config import Config
 from polygrade.run.outputs import Outputs, OutStream, encodable
 from polygrade.run.wire import CellRan, Error, RunCell
 
-_REPORTERS = ("traceback", "unittest", "logging")
+_REPORTERS = ("traceback", "unittest", "logging", "IPython")
 
 
 class _Publisher(DisplayPublisher):
@@ -110,6 +110,9 @@ class Shell(InteractiveShell):
         self.showtraceback()
 
     showindentationerror = showsyntaxerror
+
+    def _tee(self, channel: str) -> Any:
+        return contextlib.nullcontext()  # IPython would keep a copy of all output, without limit
 
     def _format_exception_for_storage(
         self, exception: BaseException, *_: Any, **__: Any

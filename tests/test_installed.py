@@ -1,0 +1,73 @@
+"""An installed polygrade works outside the checkout, and hides the answers that it bundles."""
+
+import json
+import shutil
+import site
+import sys
+import sysconfig
+from pathlib import Path
+
+import pytest
+
+from courses import run, solved
+from polygrade import TEMPLATE
+
+BORROWERS = {
+    "imports": "from polygrade.template.solutions import horner_steps",
+    "reads": "import polygrade\nexec((polygrade.TEMPLATE / 'solutions/level2.py').read_text())",
+}
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("repository")
+    names = ["autograder", "exercises", "solutions", "source"]
+    for name in names:
+        shutil.copytree(
+            TEMPLATE / name, folder / name, ignore=shutil.ignore_patterns("__pycache__")
+        )
+    for name in ("pyproject.toml", "README.md", "LICENSE", "nbgrader_config.py"):
+        shutil.copy(TEMPLATE / name, folder)
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
+    for command in (["init"], ["add", "."], [*identity, "commit", "-m", "Copy"]):
+        run("git", *command, cwd=folder)
+    return folder
+
+
+@pytest.mark.parametrize("way", ["wheel", "git"])
+def test_install_init_and_grade(repository, tmp_path, way):
+    environment = tmp_path / "environment"
+    run(sys.executable, "-m", "venv", "--without-pip", environment)
+    packages = Path(sysconfig.get_path("purelib", "venv", {"base": str(environment)}))
+    pip, source = [sys.executable, "-m", "pip"], f"git+{repository.as_uri()}"
+    if way == "wheel":
+        run(*pip, "wheel", "--no-deps", "--no-build-isolation", "-w", tmp_path, repository)
+        (source,) = tmp_path.glob("*.whl")
+    # The dependencies come from this environment, to keep the test quick and offline.
+    (packages / "dependencies.pth").write_text("\n".join(site.getsitepackages()))
+    run(
+        *pip,
+        "--python",
+        environment / "bin/python",
+        "install",
+        "--no-deps",
+        "--no-build-isolation",
+        "--ignore-installed",
+        source,
+    )
+    assert {p.name for p in packages.iterdir() if p.is_dir() and "dist-info" not in p.name} == {
+        "polygrade"
+    }
+
+    command, course = environment / "bin" / "polygrade", tmp_path / "course"
+    run(command, "init", course, cwd=tmp_path)
+    solved(course).save(tmp_path / "class" / "honest")
+    for student, code in BORROWERS.items():
+        solved(course).answer("horner_steps", code).save(tmp_path / "class" / student)
+    rows = json.loads(run(command, "grade", "../class", "--json", cwd=course).stdout)
+    lost = {
+        (r["student"], r["exercise"]): r["message"] for r in rows if r["score"] != r["max_score"]
+    }
+    assert len(rows) == 33
+    assert lost.keys() == {(student, "horner_steps") for student in BORROWERS}
+    assert "PermissionError" in lost["reads", "horner_steps"]
