@@ -14,6 +14,9 @@ import tempfile
 import time
 from collections import defaultdict
 from pathlib import Path
+from typing import Any
+
+from playwright.sync_api import Page
 
 sys.path += [str(Path(__file__).parent.parent / part) for part in ("tests", "tests/workshop")]
 
@@ -38,7 +41,7 @@ WATCH = """() => {
 }"""
 
 
-def play(seats, exercises, seconds):
+def play(seats: list[Seat], exercises: list[Any], seconds: float) -> dict[str, list[float]]:
     """Everyone fails and then passes each exercise. Returns the times of the passes."""
     rng, script = random.Random(0), []
     for seat in seats:
@@ -57,7 +60,7 @@ def play(seats, exercises, seconds):
     return passes
 
 
-def lags(board, passes):
+def lags(board: Page, passes: dict[str, list[float]]) -> list[float]:
     for name, times in passes.items():
         board.wait_for_function(f"() => reached['{name}']?.length == {len(times)}", polling=500)
     reached = board.evaluate("reached")
@@ -68,7 +71,7 @@ def lags(board, passes):
     )
 
 
-def main():
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--participants", type=int, default=300)
     parser.add_argument("--seconds", type=float, default=30)

@@ -143,7 +143,8 @@ def test_a_handout_works_without_the_grader(course, tmp_path, number):
         env={"MPLBACKEND": "agg"},
     )
     outcomes = json.loads((folder / "outcomes.json").read_text())
-    graded = {outcome for name, outcome in outcomes.items() if not name.startswith("try_")}
+    practice = ("try_", "self_test_")
+    graded = {outcome for name, outcome in outcomes.items() if not name.startswith(practice)}
     assert graded == {"passed", "answered"}
 
 

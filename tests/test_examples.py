@@ -91,7 +91,7 @@ def test_every_autograded_notebook_is_valid_for_nbgrader(batches, kind):
 @pytest.mark.parametrize("kind", ASSIGNMENTS)
 def test_an_undamaged_notebook_is_not_listed(batches, kind):
     sections = batches(kind).sections
-    for name in ("untouched-right", "windows-line-ends"):
+    for name in ("untouched-right", "windows-line-ends", "stub-beside-a-reused-variable"):
         assert {title for title, part in sections.items() if f">{name}<" in part} <= {
             "Awaiting marks"
         }

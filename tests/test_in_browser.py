@@ -10,7 +10,10 @@ from browser import browser, jupyterlab, running_lab  # noqa: F401
 from courses import LEVEL, PLAIN, cell, grade, plain_course, polygrade, read_csv, solved
 from samples.answers import RIGHT, SLIPS
 
-PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
+PIXEL = (
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9Q"
+    "DwADhgGAWjR9awAAAABJRU5ErkJggg=="
+)
 ATTACK = "<img src=x onerror=window.attacked=1><script>window.attacked=1</script>"
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" onload="window.attacked=1"/>'
 STUDENT = '=1+1"><img src=x onerror=window.attacked=1>'

@@ -58,7 +58,7 @@ def test_a_term(course, tmp_path, platform):
         "--percent-per-day",
         10,
     )
-    polygrade(course, "extend", LEVEL, c.name, "--days", 3)
+    polygrade(course, "extend", LEVEL, f"{c.family}, {c.given}", "--days", 3)
     with zipfile.ZipFile(course / "handouts" / f"{LEVEL}.zip") as handout:
         blank = handout.read(f"{LEVEL}/{LEVEL}.ipynb")
     right, name = solved(course, LEVEL).content(), f"{LEVEL}.ipynb"

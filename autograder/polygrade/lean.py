@@ -1,9 +1,11 @@
 """Settings for a process that is only our command line, and so free to change its own imports."""
 
+import gc
 import importlib.util
 import io
 import os
 import sys
+from types import ModuleType
 
 
 def tune_process() -> None:
@@ -11,9 +13,18 @@ def tune_process() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    # These two make nbgrader import in a third of the time.
+    gc.set_threshold(50_000)  # imports make many objects and no garbage
+    _trim_nbgraders_imports()
+
+
+def _trim_nbgraders_imports() -> None:
+    """Most of the time that nbgrader.api takes to import goes on what we never call."""
     # jsonschema builds a parser for IRIs at import if it can. No notebook schema has one.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    # setuptools is there for zip_collect's unzip.
+    unused = sys.modules.setdefault("setuptools.archive_util", ModuleType("archive_util"))
+    for name in ("unpack_archive", "unpack_tarfile", "unpack_zipfile"):
+        vars(unused).setdefault(name, None)
     # nbgrader's __init__ only loads its Jupyter server extensions, and the server with them.
     spec = importlib.util.find_spec("nbgrader")
     if spec and "nbgrader" not in sys.modules:

@@ -89,7 +89,7 @@ class Form:
         if not 0 < len(cases) <= self.most:
             raise BadForm(
                 f"Give a list of 1 to {self.most} inputs, each shaped like {show(like)}, "
-                f"with finite numbers and at most {_LONGEST_LIST} items to a list."
+                "with finite numbers, and no list longer than the problem allows."
             )
         return cases
 

@@ -121,6 +121,12 @@ def answer_typed_at_the_bottom(notebook):
     notebook.cells.append(cell(HORNER))
 
 
+@example(loses=("horner_steps",), says="Not attempted")
+def stub_beside_a_reused_variable(notebook):
+    notebook.answer("horner_steps", f"trial = 1\n{notebook.stubs['horner_steps_answer']}")
+    notebook.cells.append(cell("trial = 2"))
+
+
 @example(unreadable=True, says="more than 40 times", listed="Unreadable")
 def crash_in_every_cell(notebook):
     notebook.insert_after("setup", *["import os; os._exit(1)"] * 45)

@@ -1,7 +1,11 @@
 """Prove a level's checks: right answers pass, wrong ones fail, and the mistakes get their names."""
 
 import json
+import multiprocessing
 from collections.abc import Iterator
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -12,11 +16,13 @@ from polygrade.authoring.freeze import freeze
 from polygrade.checks import Exercise, Function, Question
 from polygrade.course import Course
 from polygrade.errors import PolygradeError
+from polygrade.grading.pool import cores
 from polygrade.judge.local import LocalSubject
 from polygrade.judge.suite import Suite, quietly
 from polygrade.master import Master
 
 _OTHER_ANSWERS = 3
+_forked_suite: Suite
 
 
 def verify_checks(course: Course, master: Master, secrets: int) -> tuple[list[str], dict[str, int]]:
@@ -33,24 +39,39 @@ def verify_checks(course: Course, master: Master, secrets: int) -> tuple[list[st
         for name in suite.exercises
         if name not in public
     ]
-    for name, frozen in public.items():
-        exercise = suite.exercises[name]
-        try:
-            with quietly():
-                found = list(_self_check_problems(suite, exercise, frozen))
-            for number in range(secrets):
-                suite.use_secret(course.secret if number == 0 else f"verify {number}")
-                found += _grading_problems(suite, exercise)
-        except PolygradeError as error:
-            found = [str(error)]
-        # The same fault under twenty secrets is one fault.
-        problems += [f"{name}: {text}" for text in {text[:60]: text for text in found}.values()]
+    tried = [course.secret, *(f"verify {number}" for number in range(1, secrets))]
+    fork = multiprocessing.get_context("fork")
+    with ProcessPoolExecutor(min(cores(), secrets), fork, _adopt, (suite,)) as pool:
+        for name, frozen in public.items():
+            exercise = suite.exercises[name]
+            try:
+                per_secret = pool.map(partial(_problems_under, name), tried)
+                with quietly():
+                    found = list(_self_check_problems(suite, exercise, frozen))
+                found += chain.from_iterable(per_secret)
+            except PolygradeError as error:
+                found = [str(error)]
+            except BrokenProcessPool:
+                return [*problems, f"{name}: one of its answers ended the Python process"], {}
+            # The same fault under twenty secrets is one fault.
+            distinct = {text[:60]: text for text in found}
+            problems += [f"{name}: {text}" for text in distinct.values()]
     graded = [suite.exercises[name] for name, frozen in public.items() if frozen["graded"]]
     return problems, {
         "graded exercises": len(graded),
         "other correct answers": sum(len(_other_answers(suite, exercise)) for exercise in graded),
         "mistakes": sum(len(exercise.mistakes) for exercise in suite.exercises.values()),
     }
+
+
+def _adopt(suite: Suite) -> None:
+    global _forked_suite
+    _forked_suite = suite
+
+
+def _problems_under(name: str, secret: str) -> list[str]:
+    _forked_suite.use_secret(secret)
+    return list(_grading_problems(_forked_suite, _forked_suite.exercises[name]))
 
 
 def _label(answer: Any) -> str:

@@ -8,6 +8,7 @@ from polygrade.authoring.masters import load_master
 from polygrade.commands.terminal import say, shortest
 from polygrade.course import Course
 from polygrade.errors import PolygradeError
+from polygrade.platforms.matching import spellings, squashed
 from polygrade.platforms.records import Enrolled, Mark
 from polygrade.platforms.roster import absent
 from polygrade.publish.feedback import line_details
@@ -110,9 +111,9 @@ def _assignment(book: Book, name: str) -> Any:
 def _matching(student: str, standings: list[Standing]) -> list[Standing]:
     """The one standing with this id or, failing that, this name."""
     found = [s for s in standings if s.student == student]
-    found = found or [
-        s for s in standings if student.casefold() in (s.name.casefold(), s.student.casefold())
-    ]
+    found = found or [s for s in standings if s.student.casefold() == student.casefold()]
+    names = set(spellings(student))
+    found = found or [s for s in standings if squashed(s.name) in names]
     if len(found) > 1:
         raise PolygradeError(
             f"{student!r} could be {' or '.join(s.who for s in found)}. Give the id."

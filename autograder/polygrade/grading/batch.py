@@ -3,7 +3,7 @@
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -157,7 +157,7 @@ def _record(book: Book, results: Iterable[Graded], summary: Summary) -> None:
             summary.moved += writers[result.assignment].record(result)
         book.commit()
 
-    for graded in results:
+    for graded in _flushing(results, commit):
         result = graded.result
         if result.assignment not in writers:
             writers[result.assignment] = Writer(book, result.assignment)
@@ -171,6 +171,15 @@ def _record(book: Book, results: Iterable[Graded], summary: Summary) -> None:
         if time.monotonic() - last_commit > _COMMIT_SECONDS:
             commit()
             last_commit = time.monotonic()
+
+
+def _flushing(results: Iterable[Graded], commit: Callable[[], None]) -> Iterator[Graded]:
+    """Commit at the end, and also when the runner gives up."""
+    try:
+        yield from results
+    except PolygradeError:
+        commit()
+        raise
     commit()
 
 

@@ -1,6 +1,7 @@
 """Turn a notebook's run into a mark for each graded cell, and notes for the instructor."""
 
 import hashlib
+import re
 from collections.abc import Callable
 
 from msgspec.structs import replace
@@ -138,11 +139,13 @@ def _defined_too_late(
     if verdict.share in (1, None):
         return ""
     wanted = {verdict.missing_name: position}
+    tested = set(re.findall(r"\w+", placed[position].cell.source))
     for p in answer:
         if p in execution.runs and (error := execution.runs[p].ran.error):
             wanted[missing_name(error.message)] = p
         if verdict.outcome is Outcome.NOT_ATTEMPTED:
-            wanted |= dict.fromkeys(defined_names(placed[p].cell.source), position)
+            # A stub that the test uses, and that the student wrote out further down.
+            wanted |= dict.fromkeys(defined_names(placed[p].cell.source) & tested, position)
     wanted.pop("", None)
     for later, item in enumerate(placed if wanted else []):
         names = [

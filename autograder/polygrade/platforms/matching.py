@@ -37,7 +37,7 @@ def _index(pairs: Iterable[tuple[str, int]]) -> dict[str, frozenset[int]]:
     return {key: frozenset(found) for key, found in positions.items()}
 
 
-def _spellings(name: str) -> list[str]:
+def spellings(name: str) -> list[str]:
     """The orders `Family, Given` and `Given Family` are rotations of each other."""
     parts = words(name)[:20]
     return ["".join(parts[turn:] + parts[:turn]) for turn in range(len(parts))]
@@ -54,7 +54,7 @@ class Directory:
             _index((key.partition("@")[0], at) for key, at in ids if "@" in key),
         )
         self._names = _index(
-            (key, at) for at, one in enumerate(people) for key in _spellings(one.name)
+            (key, at) for at, one in enumerate(people) for key in spellings(one.name)
         )
         self._garbled = next((one.name for one in people if UNDECODED in one.name), None)
 

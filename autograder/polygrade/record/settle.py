@@ -9,6 +9,7 @@ import msgspec
 from sqlalchemy import Table, select, update
 
 from polygrade.master import Master
+from polygrade.platforms.matching import spellings, squashed
 from polygrade.record import deadlines, tables
 from polygrade.record.gradebook import Book
 from polygrade.record.history import Change, log_changes
@@ -45,8 +46,10 @@ class _Settler:
         self._granted = {
             row.student: row for row in book.rows(tables.extensions, assignment=self._name)
         }
-        self._granted_folded = {name.casefold(): row for name, row in self._granted.items()}
-        self._names = Counter(receipt.name.casefold() for receipt in self._receipts.values())
+        self._granted_names = {
+            spelling: row for name, row in self._granted.items() for spelling in spellings(name)
+        }
+        self._names = Counter(squashed(receipt.name) for receipt in self._receipts.values())
         self._notebooks = {notebook.id: notebook.name for notebook in self.assignment.notebooks}
         self._cells: dict[str, tuple[str, Any]] = {}
         for notebook in self.assignment.notebooks:
@@ -155,8 +158,8 @@ class _Settler:
 
     def _granted_by_name(self, receipt: Receipt) -> Any:
         """Before a download, a platform's id may be unknown. A name counts if it is unique."""
-        name = receipt.name.casefold()
-        return self._granted_folded.get(name) if name and self._names[name] == 1 else None
+        name = squashed(receipt.name)
+        return self._granted_names.get(name) if name and self._names[name] == 1 else None
 
     def _change(self, table: Table, row: Any, **values: Any) -> None:
         if any(getattr(row, name) != value for name, value in values.items()):

@@ -77,7 +77,7 @@ class Server:
             self.scratch.chmod(0o711)
         self._control, theirs = socket.socketpair()
         start = (
-            f"import sys; sys.path.append({str(PACKAGE.parent)!r}); "
+            f"import gc, sys; gc.disable(); sys.path.append({str(PACKAGE.parent)!r}); "
             "from polygrade.run.server import main; main()"
         )
         arguments = [str(theirs.fileno()), msgspec.json.encode(settings).decode()]

@@ -9,6 +9,7 @@ import os
 import sys
 from typing import Any
 
+from polygrade.run.pictures import draw_figures_once
 from polygrade.run.shell import Shell
 from polygrade.run.wire import RunCell
 
@@ -23,8 +24,8 @@ _REHEARSAL = (
 
 
 def warm_shell(preload: list[str]) -> Shell:
-    gc.disable()
     shell = Shell.start()
+    draw_figures_once()
     for module in preload:
         with contextlib.suppress(Exception):  # the notebook's own import will report it
             importlib.import_module(module)

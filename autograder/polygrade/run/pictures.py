@@ -1,0 +1,47 @@
+"""Draw an inline figure once. IPython draws it twice: to find its edges, and then to keep."""
+
+import base64
+import io
+from typing import Any
+
+import numpy as np
+from IPython.core import pylabtools
+from matplotlib import rcParams
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.transforms import Bbox
+from PIL import Image
+
+_ipythons = pylabtools.print_figure
+_USUAL = {"fmt": "png", "bbox_inches": "tight", "base64": True}
+
+
+def draw_figures_once() -> None:
+    """Call this before the inline backend starts, which looks the function up."""
+    vars(pylabtools).update(print_figure=print_figure)
+
+
+def print_figure(figure: Figure, *positional: Any, **options: Any) -> Any:
+    if options == _USUAL and not positional and (png := _cropped(figure)):
+        return base64.b64encode(png).decode()
+    return _ipythons(figure, *positional, **options)
+
+
+def _cropped(figure: Figure) -> bytes | None:
+    """None if something lies off the canvas, such as a legend beside the axes."""
+    canvas = figure.canvas
+    if not figure.axes or type(canvas) is not FigureCanvasAgg or rcParams["savefig.transparent"]:
+        return None
+    canvas.draw()
+    drawn = figure.get_tightbbox().transformed(figure.dpi_scale_trans)
+    if not all(figure.bbox.contains(*corner) for corner in drawn.get_points()):
+        return None
+    kept = Bbox.intersection(drawn.padded(rcParams["savefig.pad_inches"] * figure.dpi), figure.bbox)
+    assert kept
+    image = Image.fromarray(np.asarray(canvas.buffer_rgba()))
+    image = image.crop((kept.x0, image.height - kept.y1, kept.x1, image.height - kept.y0))
+    if figure.patch.get_facecolor()[3] == 1:  # type: ignore[misc]
+        image = image.convert("RGB")
+    png = io.BytesIO()
+    image.save(png, "png", compress_level=1)
+    return png.getvalue()
