@@ -20,7 +20,6 @@ from distributed import Client
 from msgspec.structs import replace
 
 from polygrade import files
-from polygrade.authoring.masters import load_master
 from polygrade.authoring.scaffold import lay_out_course
 from polygrade.course import Course
 from polygrade.grading import batch
@@ -28,6 +27,7 @@ from polygrade.grading.cluster import ClusterRunner
 from polygrade.grading.cluster_helper import pack_job
 from polygrade.grading.jobs import Graded, Job, Request
 from polygrade.master import Master
+from polygrade.masters.load import load_master
 from polygrade.publish import refresh
 from polygrade.run.settings import Sandbox
 from samples.__main__ import LEVEL, write_class

@@ -14,10 +14,10 @@ from benchmarks.marks import Invalid, Marks, check_marks
 from benchmarks.plain import plain_cohort
 from benchmarks.processes import POLYGRADE, run, timed
 from benchmarks.table import Row
-from polygrade.authoring.masters import load_master
 from polygrade.authoring.reference import reference_code
 from polygrade.course import Course
 from polygrade.judge.collect import import_solutions
+from polygrade.masters.load import load_master
 
 
 def commands(bench: Bench) -> Iterator[Row]:

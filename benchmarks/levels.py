@@ -9,8 +9,8 @@ from benchmarks.cohort import Cohort, Student, grade_id
 from benchmarks.processes import POLYGRADE, run
 from benchmarks.stock_course import hidden, release
 from polygrade import TEMPLATE, files
-from polygrade.authoring.masters import load_master
 from polygrade.course import Course
+from polygrade.masters.load import load_master
 
 # By short name, such as level1.
 LEVELS = {name.partition("_")[0]: name for name in Course.load(TEMPLATE).assignments}

@@ -4,10 +4,10 @@ import json
 import sys
 from pathlib import Path
 
-from polygrade.authoring.masters import load_master
 from polygrade.authoring.rehearse import filled_notebook, solved_answers
 from polygrade.course import Course
 from polygrade.files import write_atomically
+from polygrade.masters.load import load_master
 from samples.answers import RIGHT, SLIPS
 
 LEVEL = "level2_application"

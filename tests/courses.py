@@ -7,9 +7,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from polygrade.authoring.masters import load_master
 from polygrade.authoring.rehearse import filled_notebook, solved_answers
 from polygrade.course import Course
+from polygrade.masters.load import load_master
 from samples.answers import RIGHT
 
 LEVEL = "level2_application"

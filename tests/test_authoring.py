@@ -35,8 +35,8 @@ def test_the_workbook_verifies_and_its_committed_edition_is_current(course):
 
 def test_the_committed_self_checks_are_current():
     from polygrade.authoring.leaks import stale_files
-    from polygrade.authoring.masters import load_master
     from polygrade.course import Course
+    from polygrade.masters.load import load_master
 
     checkout = Course.load(TEMPLATE)
     assert [

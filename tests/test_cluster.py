@@ -14,10 +14,10 @@ import pytest
 
 from courses import BIN, LEVEL, PLAIN, grade, polygrade, run, solved
 from polygrade import limits
-from polygrade.authoring.masters import load_master
 from polygrade.course import Course
 from polygrade.errors import PolygradeError
 from polygrade.grading.jobs import Job
+from polygrade.masters.load import load_master
 from polygrade.results import Outcome
 from polygrade.run.settings import Sandbox
 from samples.answers import RIGHT, SLIPS

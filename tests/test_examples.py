@@ -7,9 +7,9 @@ import pytest
 
 from courses import LEVEL, PLAIN, Notebook, grade, plain_course, solved
 from examples import EXAMPLES, accidents, damaged, tricks  # noqa: F401
-from polygrade.authoring.masters import load_master
 from polygrade.authoring.rehearse import filled_notebook
 from polygrade.course import Course
+from polygrade.masters.load import load_master
 
 ASSIGNMENTS = {"workbook": LEVEL, "plain": PLAIN}
 CASES = [

@@ -15,10 +15,10 @@ from polycheck.answers import BadForm, Form
 from polycheck.calls import Result, unpack_result
 from polycheck.compare import Rules, difference
 from polycheck.values import Plot, pack, show, unpack
-from polygrade.authoring.masters import load_master
 from polygrade.course import Course
 from polygrade.errors import Unreadable
 from polygrade.intake.repair import rebuild
+from polygrade.masters.load import load_master
 from polygrade.notebook import Cell, read_cells
 from polygrade.run import wire
 

@@ -205,8 +205,8 @@ def main() -> None:
         os.execv(
             sys.executable, [sys.executable, "-X", "utf8", "-P", "-m", "polygrade", *sys.argv[1:]]
         )
-    from polygrade.commands.terminal import say
     from polygrade.lean import tune_process
+    from polygrade.terminal import say
 
     tune_process()
     try:

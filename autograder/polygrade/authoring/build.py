@@ -5,11 +5,11 @@ from pathlib import Path
 
 from polygrade.authoring.editions import edition_files
 from polygrade.authoring.handout import zip_edition
-from polygrade.authoring.masters import load_master
 from polygrade.course import Course
 from polygrade.errors import PolygradeError
 from polygrade.files import write_atomically
 from polygrade.master import Master
+from polygrade.masters.load import load_master
 from polygrade.record.gradebook import open_gradebook
 from polygrade.record.structure import sync_master
 

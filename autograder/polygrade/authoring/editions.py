@@ -5,13 +5,14 @@ import re
 from types import ModuleType
 
 from polygrade.authoring.freeze import freeze
-from polygrade.authoring.masters import load_master, support_files
 from polygrade.authoring.reference import reference_code
 from polygrade.course import Course
 from polygrade.errors import PolygradeError
 from polygrade.judge.collect import import_solutions
 from polygrade.judge.suite import Suite
 from polygrade.master import Master, MasterCell, MasterNotebook
+from polygrade.masters.folder import support_files
+from polygrade.masters.load import load_master
 from polygrade.notebook import Cell, notebook_json
 from polygrade.versions import polycheck_code
 

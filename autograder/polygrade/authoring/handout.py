@@ -4,9 +4,9 @@ import io
 import zipfile
 
 from polygrade.authoring.editions import edition_files
-from polygrade.authoring.masters import load_master
 from polygrade.course import Course
 from polygrade.master import Master
+from polygrade.masters.load import load_master
 from polygrade.versions import requirements
 
 STUDENT_PACKAGES = ("ipywidgets", "jupyterlab", "matplotlib", "numpy")

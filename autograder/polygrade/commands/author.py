@@ -4,12 +4,12 @@ import contextlib
 from pathlib import Path
 
 from polygrade.authoring.build import build, build_self_study
-from polygrade.authoring.masters import load_master
 from polygrade.authoring.scaffold import lay_out_course
-from polygrade.commands.terminal import counted, say, shortest
 from polygrade.course import Course
 from polygrade.errors import PolygradeError
+from polygrade.masters.load import load_master
 from polygrade.run.settings import Sandbox
+from polygrade.terminal import counted, say, shortest
 
 
 def _levels(course: Course, asked: list[str] | None) -> list[str]:

@@ -4,7 +4,6 @@ from collections import Counter
 from pathlib import Path
 
 from polygrade.commands.term import as_marks, tell_absent
-from polygrade.commands.terminal import counted, first_few, say, shortest
 from polygrade.course import Course
 from polygrade.errors import PolygradeError
 from polygrade.files import write_atomically
@@ -18,6 +17,7 @@ from polygrade.publish.sheets import grades_table, questions_table
 from polygrade.record.gradebook import Book, gradebook_id, open_gradebook
 from polygrade.record.receipts import Receipt, load_receipts
 from polygrade.standing import Standing
+from polygrade.terminal import counted, first_few, say, shortest
 
 
 def run_export(

@@ -9,12 +9,12 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from polygrade.commands.terminal import counted, first_few, say, shortest, with_progress_bar
 from polygrade.course import Course
 from polygrade.files import write_atomically
 from polygrade.grading.jobs import Request, Runner
 from polygrade.grading.pool import LocalRunner
 from polygrade.run.settings import Sandbox
+from polygrade.terminal import counted, first_few, say, shortest, with_progress_bar
 
 if TYPE_CHECKING:
     from polygrade.grading.batch import Summary

@@ -1,14 +1,14 @@
 """export --gradescope: an autograder zip for each assignment."""
 
-from polygrade.authoring.masters import load_master
-from polygrade.commands.terminal import say, shortest
 from polygrade.course import Course
 from polygrade.errors import PolygradeError
 from polygrade.files import write_atomically
 from polygrade.gradescope.archive import autograder_zip
 from polygrade.gradescope.report import written_points
 from polygrade.gradescope.settings import read_settings
+from polygrade.masters.load import load_master
 from polygrade.publish.pages import points
+from polygrade.terminal import say, shortest
 
 
 def run_gradescope_export(course: Course, assignment: str | None) -> None:

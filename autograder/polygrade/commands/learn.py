@@ -7,8 +7,8 @@ from pathlib import Path
 
 from polygrade import TEMPLATE
 from polygrade.authoring.scaffold import copy_workbook
-from polygrade.commands.terminal import say
 from polygrade.course import Course
+from polygrade.terminal import say
 
 
 def run_learn(course: Path, folder: Path, with_solutions: bool, lab_options: list[str]) -> None:

@@ -4,10 +4,9 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
-from polygrade.authoring.masters import load_master
-from polygrade.commands.terminal import say, shortest
 from polygrade.course import Course
 from polygrade.errors import PolygradeError
+from polygrade.masters.load import load_master
 from polygrade.platforms.matching import spellings, squashed
 from polygrade.platforms.records import Enrolled, Mark
 from polygrade.platforms.roster import absent
@@ -18,6 +17,7 @@ from polygrade.record import deadlines, tables
 from polygrade.record.gradebook import Book, gradebook_id, open_gradebook
 from polygrade.record.structure import sync_master
 from polygrade.standing import Standing
+from polygrade.terminal import say, shortest
 
 
 def as_marks(standings: list[Standing]) -> list[Mark]:

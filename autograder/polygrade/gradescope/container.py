@@ -10,7 +10,6 @@ from pathlib import Path
 import msgspec
 
 from polygrade import files
-from polygrade.commands.terminal import say
 from polygrade.course import Course
 from polygrade.gradescope.report import results_json
 from polygrade.gradescope.settings import SETTINGS_FILE, Settings
@@ -22,6 +21,7 @@ from polygrade.master import Master
 from polygrade.results import Outcome, Result, Verdict, fault_verdict
 from polygrade.run.launch import why_unconfinable
 from polygrade.run.settings import Sandbox
+from polygrade.terminal import say
 
 _PYTHON_FOLDER = "environment"
 

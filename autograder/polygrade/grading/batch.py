@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from polygrade import files
-from polygrade.authoring.masters import load_master, support_files
 from polygrade.course import Course
 from polygrade.errors import PolygradeError, Unreadable
 from polygrade.grading.jobs import Graded, Job, Request, Runner
@@ -19,6 +18,8 @@ from polygrade.intake.deliveries import Delivery, read_arrivals
 from polygrade.intake.store import store
 from polygrade.intake.submission import refuse_oversized
 from polygrade.master import Master
+from polygrade.masters.folder import support_files
+from polygrade.masters.load import load_master
 from polygrade.platforms.records import Skipped
 from polygrade.publish.refresh import refresh
 from polygrade.record.gradebook import Book, gradebook_id, open_gradebook

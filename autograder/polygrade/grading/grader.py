@@ -7,7 +7,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from polygrade.authoring.masters import support_files
 from polygrade.course import Course
 from polygrade.errors import Unreadable
 from polygrade.grading.autograded import autograded_notebook
@@ -25,6 +24,7 @@ from polygrade.intake.repair import Placed, rebuild
 from polygrade.intake.submission import Sorted, sort_submission, with_zips_opened
 from polygrade.judge.suite import Suite
 from polygrade.master import Master, MasterNotebook
+from polygrade.masters.folder import support_files
 from polygrade.results import Note, Outcome, Result, Verdict
 from polygrade.run import wire
 from polygrade.run.kernel import Lane

@@ -8,10 +8,10 @@ from msgspec import Struct
 from traitlets.config.loader import Config
 
 from polygrade import files
-from polygrade.authoring.masters import support_files
 from polygrade.course import Course
 from polygrade.limits import RunLimits
 from polygrade.master import Master, master_paths
+from polygrade.masters.folder import support_files
 
 _MANIFEST = "parcel.json"
 

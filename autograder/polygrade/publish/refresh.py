@@ -6,10 +6,10 @@ from pathlib import Path
 
 from sqlalchemy import bindparam, select, update
 
-from polygrade.authoring.masters import load_master
 from polygrade.course import Course
 from polygrade.files import write_atomically
 from polygrade.master import Master
+from polygrade.masters.load import load_master
 from polygrade.publish.feedback import feedback_pages
 from polygrade.publish.report import class_report
 from polygrade.publish.sheets import grades_table

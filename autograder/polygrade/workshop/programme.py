@@ -13,10 +13,10 @@ import msgspec
 
 from polygrade.authoring.editions import worked_solutions
 from polygrade.authoring.handout import handout_zip
-from polygrade.authoring.masters import load_master
 from polygrade.course import Course
 from polygrade.errors import PolygradeError
 from polygrade.master import Master
+from polygrade.masters.load import load_master
 
 WORKBOOK = "workbook.zip"
 

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from polygrade import files
-from polygrade.authoring.masters import support_files
 from polygrade.course import Course
 from polygrade.errors import PolygradeError, Unreadable
+from polygrade.masters.folder import support_files
 from polygrade.notebook import read_cells
 
 _RUN_FIRST = {"master-only", "setup"}

@@ -1,17 +1,14 @@
 """Load a course's masters, preparing only those that changed since last time."""
 
 import contextlib
-import fnmatch
-from pathlib import Path
 
 import msgspec
 
 from polygrade import files
 from polygrade.course import Course
 from polygrade.master import Master, master_paths
+from polygrade.masters.folder import is_workbook, support_files
 from polygrade.versions import engine_digest
-
-_IGNORED = [".ipynb_checkpoints", "*.pyc", "__pycache__", "feedback"]
 
 
 def load_master(course: Course, assignment: str) -> Master:
@@ -22,29 +19,11 @@ def load_master(course: Course, assignment: str) -> Master:
         master = msgspec.json.decode(kept.read_bytes(), type=Master)
         if master.digest == digest:
             return master
-    from polygrade.authoring.prepare import prepare  # imports nbgrader, which is slow
+    from polygrade.masters.prepare import prepare  # imports nbgrader, which is slow
 
     master = prepare(course, assignment, digest)
     files.write_atomically(kept, msgspec.json.encode(master))
     return master
-
-
-def is_workbook(course: Course, assignment: str) -> bool:
-    masters = master_paths(course.source, assignment)
-    return any(b"polycheck.check(" in path.read_bytes() for path in masters)
-
-
-def support_files(course: Course, assignment: str) -> dict[str, Path]:
-    """The instructor's files that lie beside the notebooks, by relative name."""
-    ignored = [*course.setting("ignore", _IGNORED), "*.ipynb"]
-    found = {
-        name: path
-        for name, path in files.course_files(course.source / assignment).items()
-        if not any(fnmatch.filter(name.split("/"), pattern) for pattern in ignored)
-    }
-    if is_workbook(course, assignment):
-        return files.course_files(course.exercises / "data", "data/") | found
-    return found
 
 
 def _digest(course: Course, assignment: str) -> str:

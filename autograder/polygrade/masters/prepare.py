@@ -13,11 +13,11 @@ from nbgrader import preprocessors as stock
 from nbgrader.converters.generate_assignment import GenerateAssignment
 from traitlets import import_item
 
-from polygrade.authoring.figures import draw_figures
-from polygrade.authoring.masters import is_workbook
 from polygrade.course import Course
 from polygrade.errors import PolygradeError
 from polygrade.master import Master, MasterCell, MasterNotebook, master_paths
+from polygrade.masters.figures import draw_figures
+from polygrade.masters.folder import is_workbook
 from polygrade.notebook import Cell
 
 _OUR_STEP = "polygrade.stock.Release"

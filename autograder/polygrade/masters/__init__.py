@@ -1,0 +1,1 @@
+"""Read an assignment from source/: its notebooks as released and as graded, and its files."""
