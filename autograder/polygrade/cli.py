@@ -189,13 +189,15 @@ def workshop(
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
 def learn(
     context: typer.Context,
-    folder: Annotated[Path, Option(help="Where your copy lives.")] = Path("my-workbook"),
+    folder: Annotated[Path | None, Option(help="For your copy; my-workbook by default.")] = None,
     with_solutions: WithSolutions = False,
     course: CourseDir = HERE,
 ) -> None:
     """Open your own copy of the workbook. Other options go to JupyterLab."""
     from polygrade.commands.learn import run_learn
 
+    # An edition has its own folder, since a notebook that is already there is never replaced.
+    folder = folder or Path("my-workbook-with-solutions" if with_solutions else "my-workbook")
     run_learn(course, folder, with_solutions, context.args)
 
 

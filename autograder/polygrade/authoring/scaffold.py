@@ -7,7 +7,7 @@ from polygrade.errors import PolygradeError
 
 _COURSE_FOLDERS = ("source", "solutions", "exercises", "autograder/checks")
 _IGNORED_BY_GIT = (
-    ".polygrade autograded export feedback gradebook.db* grades.csv handouts my-workbook release "
+    ".polygrade autograded export feedback gradebook.db* grades.csv handouts my-workbook* release "
     "reports self-study submitted"
 )
 

@@ -21,6 +21,8 @@ from polygrade.record.gradebook import Book, gradebook_id
 from polygrade.record.receipts import Receipt, load_receipts
 
 _DAY = 86_400
+# nbgrader reads only this form right: to it, the offset +0100 is 100 seconds.
+_NBGRADERS_FORM = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:[\d.]+( (?![AaPp][Mm]$)[A-Za-z]\S*)?")
 
 
 @dataclass(frozen=True)
@@ -102,9 +104,14 @@ def read_timestamp(folder: Path) -> datetime | None:
         return None
     with path.open(encoding="utf-8-sig") as file:
         text = file.read(200).strip()
+    if not text:
+        return None
+    if ":" not in text:
+        raise ValueError(f"{text!r} is not a date and time. Write 2027-03-01 17:00.")
     try:
-        return parse_utc(text) if text else None
-    except (OverflowError, TypeError) as error:
+        is_nbgraders = _NBGRADERS_FORM.fullmatch(text)
+        return parse_utc(text) if is_nbgraders else parse_moment(text, Policy("UTC"))
+    except (OverflowError, TypeError, PolygradeError) as error:
         raise ValueError(error) from error
 
 

@@ -148,9 +148,9 @@ class _Settler:
         timestamp, extension = submission.timestamp, submission.extension
         try:
             timestamp = deadlines.read_timestamp(folder) if folder.is_dir() else timestamp
-        except ValueError:
+        except ValueError as error:
             timestamp = None
-            notes.append(Note("late", "timestamp.txt is not a date, so lateness is unknown."))
+            notes.append(Note("late", f"Lateness is unknown, from timestamp.txt: {error}"))
         if granted := self._granted.get(submission.student_id) or self._granted_by_name(receipt):
             extension = deadlines.extension_of(granted, self._due)
         self._change(tables.submissions, submission, timestamp=timestamp, extension=extension)

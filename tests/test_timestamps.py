@@ -1,0 +1,32 @@
+"""A timestamp.txt, as nbgrader writes it or as a person types it."""
+
+from datetime import datetime
+
+import pytest
+
+from polygrade.record.deadlines import read_timestamp
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2027-02-01 17:30:05.000000 UTC",
+        "2027-02-01 17:30:05",
+        "\ufeff2027-02-01 18:30:05 +0100\r\n",
+        "2027-02-01 09:30:05.000000 America/Los_Angeles",
+        "2027-02-01T18:30:05+01:00",
+        "2027-02-01 05:30:05 PM",
+        "1 Feb 2027 17:30:05",
+        "Feb 1, 2027 5:30:05 pm",
+    ],
+)
+def test_spellings_of_one_moment(tmp_path, text):
+    (tmp_path / "timestamp.txt").write_text(text, encoding="utf-8")
+    assert read_timestamp(tmp_path) == datetime(2027, 2, 1, 17, 30, 5)
+
+
+@pytest.mark.parametrize("text", ["01/02/2027 17:30", "17:30", "2027-02-01", "last night"])
+def test_no_guessing(tmp_path, text):
+    (tmp_path / "timestamp.txt").write_text(text)
+    with pytest.raises(ValueError, match="ambiguous|not a date"):
+        read_timestamp(tmp_path)
