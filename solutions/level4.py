@@ -71,4 +71,5 @@ def predict_mpg(cars: NDArray[np.floating], new_cars: NDArray[np.floating]) -> N
         scaled = (rows - centre) / spread
         return quadratic_features(scaled[:, 0], scaled[:, 1])
 
-    return features(new_cars) @ fit_normal_equation(features(inputs), mpg)
+    theta = fit_normal_equation(features(inputs), mpg)
+    return np.asarray(features(new_cars) @ theta)

@@ -3,23 +3,21 @@
 import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 from polygrade import TEMPLATE
-from polygrade.authoring.scaffold import copy_workbook
+from polygrade.authoring.scaffold import copy_workbook, lay_out_course
 from polygrade.course import Course
 from polygrade.terminal import say
 
 
 def run_learn(course: Path, folder: Path, with_solutions: bool, lab_options: list[str]) -> None:
     root = course if (course / "exercises" / "polycheck").is_dir() else TEMPLATE
-    edition = root / "exercises"
     if with_solutions:
-        from polygrade.authoring.build import build_self_study
-
-        loaded = Course.load(root)
-        edition = build_self_study(loaded, loaded.assignments)
-    copy_workbook(edition, folder)
+        _copy_self_study(root, folder)
+    else:
+        copy_workbook(root / "exercises", folder)
     say(f"Your copy of the workbook is in {folder}. Nothing in it is ever overwritten.")
     first = min(folder.glob("*.ipynb"))
     command = [sys.executable, "-m", "jupyterlab", f"--ServerApp.root_dir={folder.resolve()}"]
@@ -30,3 +28,13 @@ def run_learn(course: Path, folder: Path, with_solutions: bool, lab_options: lis
     if sys.platform == "win32":
         sys.exit(subprocess.call(command))
     os.execv(sys.executable, command)
+
+
+def _copy_self_study(root: Path, folder: Path) -> None:
+    from polygrade.authoring.build import build_self_study
+
+    with tempfile.TemporaryDirectory() as scratch:
+        if root == TEMPLATE:  # an installed package is not ours to write in
+            lay_out_course(root := Path(scratch))
+        course = Course.load(root)
+        copy_workbook(build_self_study(course, course.assignments), folder)
