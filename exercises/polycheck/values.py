@@ -61,6 +61,11 @@ def _cells(shape: Any) -> int:
     return math.prod(max(length, 1) for length in shape)
 
 
+def _is_real(value: Any) -> bool:
+    """np.linalg.eigvals and np.roots may give real results as complex numbers."""
+    return bool(np.all(np.abs(value.imag) <= 1e-12 * np.abs(value.real)))
+
+
 def _pack(value: Any, depth: int, room: list[int]) -> Any:
     if type(value) in _PLAIN:
         return value
@@ -78,6 +83,8 @@ def _pack(value: Any, depth: int, room: list[int]) -> Any:
         return whole if abs(whole) < 2**63 else ["int", hex(whole)]
     if isinstance(value, numbers.Real | Decimal):
         return float(value)
+    if isinstance(value, complex | np.complexfloating) and _is_real(value):
+        return float(value.real)
     if isinstance(value, str):
         _spend(room, len(value), depth)
         return str.encode(value, "utf-8", "replace").decode()
@@ -90,6 +97,8 @@ def _pack(value: Any, depth: int, room: list[int]) -> Any:
     if hasattr(type(value), "__array__") and not isinstance(value, np.generic):
         array = np.asarray(value)
         _spend(room, _cells(array.shape), depth)
+        if array.dtype.kind == "c" and _is_real(array):
+            array = array.real
         if array.ndim == 0 or array.dtype.kind not in _DTYPES:
             return _pack(array.tolist(), depth + 1, room)
         dtype = _DTYPES[array.dtype.kind]

@@ -127,6 +127,18 @@ def stub_beside_a_reused_variable(notebook):
     notebook.cells.append(cell("trial = 2"))
 
 
+@example()
+def real_results_of_complex_type(notebook):
+    wrapper = "def horner_steps(c, x):\n    return [np.complex128(v) for v in mine(c, x)]"
+    notebook.answer("horner_steps", f"{HORNER.replace('horner_steps', 'mine')}\n{wrapper}")
+
+
+@example(loses=("horner_steps",))
+def results_with_an_imaginary_part(notebook):
+    wrapper = "def horner_steps(c, x):\n    return [v + 1j for v in mine(c, x)]"
+    notebook.answer("horner_steps", f"{HORNER.replace('horner_steps', 'mine')}\n{wrapper}")
+
+
 @example(unreadable=True, says="more than 40 times", listed="Unreadable")
 def crash_in_every_cell(notebook):
     notebook.insert_after("setup", *["import os; os._exit(1)"] * 45)
