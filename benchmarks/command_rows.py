@@ -1,4 +1,4 @@
-"""The other commands, on small and large inputs. They have no peer and no target."""
+"""The other commands, on small and large inputs. They have no peer."""
 
 import csv
 import shutil
@@ -18,6 +18,15 @@ from polygrade.authoring.reference import reference_code
 from polygrade.course import Course
 from polygrade.judge.collect import import_solutions
 from polygrade.masters.load import load_master
+
+_SLOWEST_CHECK = """import time, numpy as np, matplotlib.pyplot as plt, polycheck
+{definitions}
+seconds = []
+for name in {names!r}:
+    start = time.perf_counter()
+    polycheck.check(name)
+    seconds.append(time.perf_counter() - start)
+print(max(seconds))"""
 
 
 def commands(bench: Bench) -> Iterator[Row]:
@@ -55,6 +64,11 @@ def _self_checks(course: Course) -> Iterator[Row]:
         lines = ["import os, numpy as np, polycheck", "os.environ['NBGRADER_VALIDATING'] = '1'"]
         lines += [f"{reference_code(n, solutions)}\npolycheck.check({n!r})" for n in chosen]
         yield _self_check(course, len(chosen), "\n".join(lines))
+    definitions = "\n".join(reference_code(name, solutions) for name in names)
+    script = _SLOWEST_CHECK.format(definitions=definitions, names=names)
+    slowest = float(run(Path(sys.executable), "-c", script, cwd=course.exercises).split()[-1])
+    name = "commands: the slowest self-check, in a running kernel"
+    yield Row(name, ours=f"{slowest:.2f}", target="at most 0.2 s", met=slowest <= 0.2)
 
 
 def _self_check(course: Course, exercises: int, script: str) -> Row:

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import importlib.util
 import os
 import resource
 import signal
@@ -179,3 +180,27 @@ def test_a_reference_that_crashes_is_ours(course):
 def test_bad_input_gets_one_line(plain, arguments, cause):
     (line,) = polygrade(plain, *arguments, ok=False).stderr.splitlines()
     assert cause in line
+
+
+@pytest.mark.skipif(bool(importlib.util.find_spec("jax")), reason="needs a library to be missing")
+@pytest.mark.parametrize("assignment", [LEVEL, PLAIN])
+def test_a_library_that_the_grader_lacks_is_nobodys_zero(course, plain, assignment):
+    folder = course if assignment == LEVEL else plain
+    use = "def standardize(values):\n    return zscore(values)"
+    load = "from jax.scipy.stats import zscore"
+    work = {
+        "in-the-cell": ("pass", f"{load}\n{use}"),
+        "in-the-function": ("pass", use.replace("return", f"{load}; return")),
+        "further-up": (load, use),
+        "unused": (load, "def standardize(values):\n    return values"),
+        "misspelt": ("pass", f"import nunpy\n{use}"),
+    }
+    for student, (scratch, answer) in work.items():
+        notebook = solved(folder, assignment).insert_after("setup", scratch)
+        notebook.answer("standardize", answer).save(folder / "submitted" / student / assignment)
+    rows = {student: marks["standardize"] for student, marks in grade(folder).items()}
+    assert {student: row["score"] for student, row in rows.items()} == {
+        **dict.fromkeys(["in-the-cell", "in-the-function", "further-up"]),
+        **dict.fromkeys(["unused", "misspelt"], 0),
+    }
+    assert "uses jax" in rows["further-up"]["message"]

@@ -11,11 +11,15 @@ from polygrade.grading.execute import Execution
 from polygrade.intake.repair import Placed
 from polygrade.judge.cell_tests import judge_test_cell
 from polygrade.master import MasterCell
-from polygrade.results import Mark, Note, Outcome, Verdict
+from polygrade.results import Mark, Note, Outcome, Verdict, fault_verdict
 from polygrade.run.session import CellRun
 
 _FOR_A_PERSON = Verdict(Outcome.FOR_A_PERSON, None, "A person marks this answer.")
 _STOPS = (Outcome.OUT_OF_TIME, Outcome.OUT_OF_MEMORY, Outcome.CRASHED)
+_NO_LIBRARY = re.compile(
+    "No module named '(jax|mpmath|numba|pandas|polars|scipy|seaborn|sklearn|statsmodels|sympy|"
+    "tensorflow|torch|tqdm)'"
+)
 
 
 def mark_notebook(
@@ -33,7 +37,12 @@ def mark_notebook(
             verdict = _with_cause(
                 verdict, [execution.runs[p] for p in answer if p in execution.runs]
             )
-            if late := _defined_too_late(verdict, position, answer, placed, execution):
+            if library := _missing_library(verdict, position, placed, execution):
+                verdict = fault_verdict(
+                    f"this answer uses {library}, which the grader does not have. The instructor "
+                    "can install it and grade again, or mark this by hand"
+                )
+            elif late := _defined_too_late(verdict, position, answer, placed, execution):
                 text = (
                     f"`{late}` is defined further down than the point where it is needed. The "
                     "notebook is graded from top to bottom, not in the order in which you ran it."
@@ -127,6 +136,22 @@ def _with_cause(verdict: Verdict, answer: list[CellRun]) -> Verdict:
             message = f"Your answer's cell raised {error.name}{where}: {error.message[:300]}."
             return replace(verdict, outcome=Outcome.RAISED, message=message)
     return verdict
+
+
+def _missing_library(
+    verdict: Verdict, position: int, placed: list[Placed], execution: Execution
+) -> str:
+    """Work that ran on Colab or Anaconda may be right, though it cannot run here."""
+    if verdict.share in (1, None):
+        return ""
+    causes = [verdict.message]
+    for earlier, run in execution.runs.items():
+        if earlier < position and run.ran.error and _NO_LIBRARY.search(run.ran.error.message):
+            bound = set().union(*map(bound_names, statements(placed[earlier].cell.source)))
+            if verdict.missing_name in bound or (verdict.missing_name and "*" in bound):
+                causes.append(run.ran.error.message)
+    found = _NO_LIBRARY.search(" ".join(causes))
+    return found[1] if found else ""
 
 
 def _defined_too_late(
