@@ -238,3 +238,19 @@ def test_the_ways_to_name_work(course, tmp_path):
     (row,) = grade(course, tmp_path / "essay.ipynb")["essay"].values()
     assert row["score"] is None
     assert "a PDF" in row["message"]
+
+
+@pytest.mark.parametrize("when", ["before grading", "after grading"])
+def test_an_extension_by_name_reaches_nobody_who_only_resembles_it(plain, tmp_path, when):
+    names = [("Synthetic", "Alpha"), ("Alpha", "Synthetic"), ("Synthetic", "Beta")]
+    people = [Student(number, *name) for number, name in enumerate(names, 1)]
+    polygrade(plain, "deadline", PLAIN, "2027-02-02 17:00", "--percent-per-day", 50)
+    uploads = [Upload(p, {"ps1.ipynb": solved(plain, PLAIN).content()}, LATE) for p in people]
+    download = platforms.download("blackboard", uploads, tmp_path / "d.zip")
+    if when == "after grading":
+        grade(plain, download)
+    for grantee in ("Synthetic Alpha", "syntheticbeta", "synthetic.beta"):
+        polygrade(plain, "extend", PLAIN, grantee, "--days", 3)
+    grade(plain, download)
+    penalties = [float(row["late_submission_penalty"]) for row in read_csv(plain / "grades.csv")]
+    assert penalties == [0, 3, 3]

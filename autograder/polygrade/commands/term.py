@@ -7,7 +7,7 @@ from typing import Any
 from polygrade.course import Course
 from polygrade.errors import PolygradeError
 from polygrade.masters.load import load_master
-from polygrade.platforms.matching import spellings, squashed
+from polygrade.platforms.matching import Names
 from polygrade.platforms.records import Enrolled, Mark
 from polygrade.platforms.roster import absent
 from polygrade.publish.feedback import line_details
@@ -112,8 +112,9 @@ def _matching(student: str, standings: list[Standing]) -> list[Standing]:
     """The one standing with this id or, failing that, this name."""
     found = [s for s in standings if s.student == student]
     found = found or [s for s in standings if s.student.casefold() == student.casefold()]
-    names = set(spellings(student))
-    found = found or [s for s in standings if squashed(s.name) in names]
+    if not found:
+        named = Names({s.student: s.name for s in standings}).find(student)
+        found = [s for s in standings if s.student in named]
     if len(found) > 1:
         raise PolygradeError(
             f"{student!r} could be {' or '.join(s.who for s in found)}. Give the id."

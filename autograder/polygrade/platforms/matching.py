@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from urllib.parse import unquote
 
 from polygrade.errors import PolygradeError
@@ -37,10 +37,27 @@ def _index(pairs: Iterable[tuple[str, int]]) -> dict[str, frozenset[int]]:
     return {key: frozenset(found) for key, found in positions.items()}
 
 
-def spellings(name: str) -> list[str]:
+def _spellings(name: str) -> list[str]:
     """The orders `Family, Given` and `Given Family` are rotations of each other."""
     parts = words(name)[:20]
     return ["".join(parts[turn:] + parts[:turn]) for turn in range(len(parts))]
+
+
+class Names:
+    """Who is meant by a name that the instructor typed."""
+
+    def __init__(self, names: Mapping[str, str]) -> None:
+        self._names = names
+        self._ids = defaultdict(list)
+        for student, name in names.items():
+            self._ids[squashed(name)].append(student)
+
+    def find(self, typed: str) -> list[str]:
+        """The ids of those with exactly this name or, failing that, with another spelling of it."""
+        alike = sorted({s for key in _spellings(typed) for s in self._ids.get(key, [])})
+        exact = [s for s in alike if self._names[s].casefold() == typed.casefold()]
+        # Without a space, it may be the username of someone else.
+        return exact or (alike if " " in typed else [])
 
 
 class Directory:
@@ -54,7 +71,7 @@ class Directory:
             _index((key.partition("@")[0], at) for key, at in ids if "@" in key),
         )
         self._names = _index(
-            (key, at) for at, one in enumerate(people) for key in spellings(one.name)
+            (key, at) for at, one in enumerate(people) for key in _spellings(one.name)
         )
         self._garbled = next((one.name for one in people if UNDECODED in one.name), None)
 

@@ -1,6 +1,6 @@
 """Read the gradebook as it is now, and bring penalties and the history up to date with it."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection
 from datetime import datetime, timedelta
 from typing import Any
@@ -9,7 +9,7 @@ import msgspec
 from sqlalchemy import Table, select, update
 
 from polygrade.master import Master
-from polygrade.platforms.matching import spellings, squashed
+from polygrade.platforms.matching import Names
 from polygrade.record import deadlines, tables
 from polygrade.record.gradebook import Book
 from polygrade.record.history import Change, log_changes
@@ -43,13 +43,8 @@ class _Settler:
         self._due: datetime | None = self.assignment.duedate
         self._policy = deadlines.load_policy(book, self._name)
         self._receipts = load_receipts(book, self._name)
-        self._granted = {
-            row.student: row for row in book.rows(tables.extensions, assignment=self._name)
-        }
-        self._granted_names = {
-            spelling: row for name, row in self._granted.items() for spelling in spellings(name)
-        }
-        self._names = Counter(squashed(receipt.name) for receipt in self._receipts.values())
+        granted = {row.student: row for row in book.rows(tables.extensions, assignment=self._name)}
+        self._granted = _granted_by_name(granted, self._receipts) | granted
         self._notebooks = {notebook.id: notebook.name for notebook in self.assignment.notebooks}
         self._cells: dict[str, tuple[str, Any]] = {}
         for notebook in self.assignment.notebooks:
@@ -151,15 +146,10 @@ class _Settler:
         except ValueError as error:
             timestamp = None
             notes.append(Note("late", f"Lateness is unknown, from timestamp.txt: {error}"))
-        if granted := self._granted.get(submission.student_id) or self._granted_by_name(receipt):
+        if granted := self._granted.get(submission.student_id):
             extension = deadlines.extension_of(granted, self._due)
         self._change(tables.submissions, submission, timestamp=timestamp, extension=extension)
         return timestamp, self._due and self._due + (extension or timedelta(0))
-
-    def _granted_by_name(self, receipt: Receipt) -> Any:
-        """Before a download, a platform's id may be unknown. A name counts if it is unique."""
-        name = squashed(receipt.name)
-        return self._granted_names.get(name) if name and self._names[name] == 1 else None
 
     def _change(self, table: Table, row: Any, **values: Any) -> None:
         if any(getattr(row, name) != value for name, value in values.items()):
@@ -186,6 +176,13 @@ class _Settler:
         log_changes(self._book, changes)
         snapshot = now | ({"": penalty} if penalty else {})
         self._change(tables.results, record, seen=msgspec.json.encode(snapshot).decode())
+
+
+def _granted_by_name(granted: dict[str, Any], receipts: dict[str, Receipt]) -> dict[str, Any]:
+    """Before a download, a platform's id may be unknown. A name counts if it fits one student."""
+    names = Names({student: receipt.name for student, receipt in receipts.items()})
+    fits = ((names.find(typed), row) for typed, row in granted.items())
+    return {students[0]: row for students, row in fits if len(students) == 1}
 
 
 def _line(
