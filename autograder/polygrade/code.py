@@ -32,6 +32,11 @@ def bound_names(statement: ast.stmt) -> set[str]:
     return set()
 
 
+def bound_in_cell(source: str) -> set[str]:
+    """The names that a cell's top-level statements bind."""
+    return set().union(*map(bound_names, statements(source)))
+
+
 def defined_names(source: str) -> set[str]:
     """The names that a cell defines or assigns at its top level. Quick, and blind to syntax."""
     return set(_DEFINITION.findall(source[:_LONGEST]))

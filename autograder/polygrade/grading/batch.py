@@ -3,7 +3,7 @@
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -158,27 +158,22 @@ def _record(book: Book, results: Iterable[Graded], summary: Summary) -> None:
             summary.moved += writers[result.assignment].record(result)
         book.commit()
 
-    for graded in _flushing(results, commit):
-        result = graded.result
-        if result.assignment not in writers:
-            writers[result.assignment] = Writer(book, result.assignment)
-            pictures[result.assignment] = _pictures(book.course, result.assignment)
-        folder = book.course.autograded / gradebook_id(result.student) / result.assignment
-        for name, content in graded.notebooks.items():
-            files.write_atomically(folder / f"{name}.ipynb", content)
-        for name, path in pictures[result.assignment].items():
-            files.write_atomically(folder / name, path.read_bytes())
-        pending.append(result)
-        if time.monotonic() - last_commit > _COMMIT_SECONDS:
-            commit()
-            last_commit = time.monotonic()
-
-
-def _flushing(results: Iterable[Graded], commit: Callable[[], None]) -> Iterator[Graded]:
-    """Commit at the end, and also when the runner gives up."""
     try:
-        yield from results
-    except PolygradeError:
+        for graded in results:
+            result = graded.result
+            if result.assignment not in writers:
+                writers[result.assignment] = Writer(book, result.assignment)
+                pictures[result.assignment] = _pictures(book.course, result.assignment)
+            folder = book.course.autograded / gradebook_id(result.student) / result.assignment
+            for name, content in graded.notebooks.items():
+                files.write_atomically(folder / f"{name}.ipynb", content)
+            for name, path in pictures[result.assignment].items():
+                files.write_atomically(folder / name, path.read_bytes())
+            pending.append(result)
+            if time.monotonic() - last_commit > _COMMIT_SECONDS:
+                commit()
+                last_commit = time.monotonic()
+    except PolygradeError:  # the runner gave up, and what it finished still counts
         commit()
         raise
     commit()

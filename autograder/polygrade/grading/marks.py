@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from polygrade.code import bound_names, defined_names, missing_name, statements
+from polygrade.code import bound_in_cell, defined_names, missing_name
 from polygrade.grading.execute import Execution
 from polygrade.intake.repair import Placed
 from polygrade.judge.cell_tests import judge_test_cell
@@ -147,7 +147,7 @@ def _missing_library(
     causes = [verdict.message]
     for earlier, run in execution.runs.items():
         if earlier < position and run.ran.error and _NO_LIBRARY.search(run.ran.error.message):
-            bound = set().union(*map(bound_names, statements(placed[earlier].cell.source)))
+            bound = bound_in_cell(placed[earlier].cell.source)
             if verdict.missing_name in bound or (verdict.missing_name and "*" in bound):
                 causes.append(run.ran.error.message)
     found = _NO_LIBRARY.search(" ".join(causes))
@@ -177,7 +177,7 @@ def _defined_too_late(
             name for name, needed in wanted.items() if needed < later and name in item.cell.source
         ]
         if names and item.by_student and item.cell.type == "code":
-            bound = set().union(*map(bound_names, statements(item.cell.source)))
+            bound = bound_in_cell(item.cell.source)
             if late := bound.intersection(names):
                 return min(late)
     return ""

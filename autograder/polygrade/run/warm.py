@@ -41,7 +41,7 @@ def warm_shell(preload: list[str]) -> Shell:
         os.environ.pop(name, None)
     gc.collect()
     gc.freeze()
-    gc.enable()
+    gc.enable()  # launch.py turned it off, before the imports
     return shell
 
 
