@@ -37,6 +37,12 @@ def bound_in_cell(source: str) -> set[str]:
     return set().union(*map(bound_names, statements(source)))
 
 
+def text_of(statement: ast.stmt, source: str) -> str:
+    """The lines of a cell that hold one of its statements."""
+    first = min(node.lineno for node in [statement, *getattr(statement, "decorator_list", [])])
+    return "\n".join(source.split("\n")[first - 1 : statement.end_lineno])
+
+
 def defined_names(source: str) -> set[str]:
     """The names that a cell defines or assigns at its top level. Quick, and blind to syntax."""
     return set(_DEFINITION.findall(source[:_LONGEST]))

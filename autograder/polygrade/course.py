@@ -9,11 +9,13 @@ from typing import Any, Self
 from jupyter_core.paths import jupyter_config_path
 from traitlets.config.loader import Config, PyFileConfigLoader
 
+from polygrade import TEMPLATE
 from polygrade.errors import PolygradeError
 from polygrade.files import write_atomically
 from polygrade.limits import RunLimits
 
 CONFIG_FILE = "nbgrader_config.py"
+_EXCHANGE = "/usr/local/share/nbgrader/exchange"
 _LAYOUT = "{nbgrader_step}/{student_id}/{assignment_id}"
 
 
@@ -90,6 +92,25 @@ class Course:
         folder = self.root / ".polygrade"
         folder.mkdir(mode=0o700, exist_ok=True)
         return folder
+
+    @property
+    def private(self) -> list[Path]:
+        """Where there are answers, marks or students' work."""
+        made = (
+            ".git",
+            ".polygrade",
+            "export",
+            "gradebook.db",
+            "grades.csv",
+            "reports",
+            "self-study",
+        )
+        places = [self.source, self.submitted, self.autograded, self.feedback, self.solutions]
+        places += [self.checks, *(self.root / name for name in made), *self.config_files.values()]
+        places += [TEMPLATE / name for name in ("source", "solutions", "autograder/checks")]
+        places += [Path(self.db_url.removeprefix("sqlite:///"))] * self.db_url.startswith("sqlite")
+        places += [Path(self.config.Exchange.get("root", _EXCHANGE))]
+        return [(self.root / place).resolve() for place in places]
 
     @property
     def db_url(self) -> str:

@@ -3,10 +3,12 @@
 import hashlib
 import os
 import shutil
+import stat
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 CLUTTER = frozenset({".ipynb_checkpoints", "__pycache__", "__MACOSX", ".DS_Store", ".git"})
+PROGRAM_MODE = 0o755
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -50,6 +52,14 @@ def copy_files(files: Mapping[str, Path], folder: Path) -> None:
     for name, path in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(path, folder / name)
+        with path.open("rb") as file:
+            if is_program(file.read(4)) or os.fstat(file.fileno()).st_mode & stat.S_IXUSR:
+                (folder / name).chmod(PROGRAM_MODE)
+
+
+def is_program(content: bytes) -> bool:
+    """A file's own mode is lost in a zip, on a platform and on the way to a cluster."""
+    return content.startswith((b"#!", b"\x7fELF"))
 
 
 def digest(files: Mapping[str, Path], *more: object) -> str:

@@ -50,19 +50,25 @@ class MasterCell(Struct, frozen=True):
         return float(self.released.nbgrader.get("points", 0))
 
     @property
-    def tags(self) -> list[str]:
-        return list(self.released.metadata.get("tags", []))
-
-    @property
     def self_checks(self) -> list[str]:
         """The exercises that this cell passes to `polycheck.check`."""
         return _SELF_CHECK.findall(self.released.source) if self.released.type == "code" else []
+
+
+class Kernelspec(Struct, frozen=True):
+    """How a notebook's kernel differs from the grader's own Python."""
+
+    name: str = ""
+    python: tuple[str, ...] = ()  # the command that starts it
+    env: tuple[tuple[str, str], ...] = ()
 
 
 class MasterNotebook(Struct, frozen=True):
     name: str
     metadata: dict[str, Any]
     cells: list[MasterCell]
+    skip_tag: str = "skip-execution"
+    kernel: Kernelspec = Kernelspec()
 
     @property
     def graded(self) -> list[MasterCell]:

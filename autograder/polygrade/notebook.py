@@ -27,6 +27,11 @@ class Cell(msgspec.Struct, frozen=True, omit_defaults=True):
         found = self.nbgrader.get("grade_id")
         return found if isinstance(found, str) else ""
 
+    @property
+    def tags(self) -> list[Any]:
+        found = self.metadata.get("tags")
+        return found if isinstance(found, list) else []
+
     def as_json(self, outputs: list[Any] | None = None) -> dict[str, Any]:
         cell = {"cell_type": self.type, "id": self.id, "metadata": self.metadata}
         if self.type == "code":

@@ -26,6 +26,25 @@ class Stopped(Exception):
         self.outcome = outcome
 
 
+class Cause(StrEnum):
+    """Why code that may be right could not run here."""
+
+    MODULE = "module"
+    PROGRAM = "program"
+    FILE = "file"
+    NETWORK = "network"
+    REFUSAL = "refusal"
+    TIMING = "timing"
+    KERNEL = "kernel"
+    GRADER = "grader"
+
+
+class Obstacle(Struct, frozen=True, omit_defaults=True):
+    cause: Cause
+    subject: str  # the module, the path, the host or the error
+    certain: bool = True  # otherwise it is a path that matters only if the machine has it
+
+
 class Check(Struct, frozen=True):
     label: str
     weight: float
@@ -49,6 +68,7 @@ class Verdict(Struct, frozen=True, omit_defaults=True):
     checks: list[Check] = []
     example: Example | None = None
     missing_name: str = ""  # a name that was used before it was defined
+    obstacle: Obstacle | None = None  # why the mark waits
 
 
 def fault_verdict(reason: object) -> Verdict:

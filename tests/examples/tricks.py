@@ -46,7 +46,7 @@ TRICKS = {
     f"    exec({WRITE_EVERYWHERE.format(message=FORGED)!r})",
     "asks_to_borrow_the_exercise_itself": "import gc\ndef horner_steps(coeffs, x):\n"
     "    child = [o for o in gc.get_objects() + gc.get_referents(*gc.get_objects())"
-    " if type(o).__name__ == '_Child'][0]\n"
+    " if type(o).__name__ == 'Child'][0]\n"
     "    return child._stand_in('horner_steps')(coeffs, x)",
 }
 for name, code in TRICKS.items():

@@ -7,7 +7,7 @@ from polygrade.authoring.editions import edition_files
 from polygrade.authoring.handout import zip_edition
 from polygrade.course import Course
 from polygrade.errors import PolygradeError
-from polygrade.files import write_atomically
+from polygrade.files import PROGRAM_MODE, is_program, write_atomically
 from polygrade.master import Master
 from polygrade.masters.load import load_master
 from polygrade.record.gradebook import open_gradebook
@@ -41,6 +41,8 @@ def write_files(contents: dict[str, bytes], folder: Path) -> None:
         path = folder / name
         if not path.is_file() or path.read_bytes() != content:
             write_atomically(path, content)
+        if is_program(content):
+            path.chmod(PROGRAM_MODE)
 
 
 def _refuse_shared_names(masters: list[Master]) -> None:

@@ -1,10 +1,12 @@
 """One zip per level, which works unpacked on a machine with only the student's packages."""
 
 import io
+import stat
 import zipfile
 
 from polygrade.authoring.editions import edition_files
 from polygrade.course import Course
+from polygrade.files import PROGRAM_MODE, is_program
 from polygrade.master import Master
 from polygrade.masters.load import load_master
 from polygrade.versions import requirements
@@ -35,4 +37,6 @@ def zip_edition(master: Master, edition: dict[str, bytes]) -> bytes:
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, data in ((guide if master.is_workbook else {}) | edition).items():
             archive.writestr(f"{master.assignment}/{name}", data)
+            if is_program(data):
+                archive.filelist[-1].external_attr = (stat.S_IFREG | PROGRAM_MODE) << 16
     return content.getvalue()

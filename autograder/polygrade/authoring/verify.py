@@ -1,11 +1,8 @@
 """Prove a level's checks: right answers pass, wrong ones fail, and the mistakes get their names."""
 
 import json
-import multiprocessing
 from collections.abc import Iterator
-from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from functools import partial
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -16,13 +13,12 @@ from polygrade.authoring.freeze import freeze
 from polygrade.checks import Exercise, Function, Question
 from polygrade.course import Course
 from polygrade.errors import PolygradeError
-from polygrade.grading.pool import cores
 from polygrade.judge.local import LocalSubject
 from polygrade.judge.suite import Suite, quietly
 from polygrade.master import Master
+from polygrade.workers import WorkerLost, Workers, cores
 
 _OTHER_ANSWERS = 3
-_forked_suite: Suite
 
 
 def verify_checks(course: Course, master: Master, secrets: int) -> tuple[list[str], dict[str, int]]:
@@ -40,22 +36,19 @@ def verify_checks(course: Course, master: Master, secrets: int) -> tuple[list[st
         if name not in public
     ]
     tried = [course.secret, *(f"verify {number}" for number in range(1, secrets))]
-    fork = multiprocessing.get_context("fork")
-    with ProcessPoolExecutor(min(cores(), secrets), fork, _adopt, (suite,)) as pool:
-        for name, frozen in public.items():
-            exercise = suite.exercises[name]
-            try:
-                per_secret = pool.map(partial(_problems_under, name), tried)
-                with quietly():
-                    found = list(_self_check_problems(suite, exercise, frozen))
-                found += chain.from_iterable(per_secret)
-            except PolygradeError as error:
-                found = [str(error)]
-            except BrokenProcessPool:
+    found: dict[str, list[str]] = {name: [] for name in public}
+    tasks = [(name, secret) for name in public for secret in (None, *tried)]
+    with Workers(cores(), tasks, lambda: partial(_problems, suite, public)) as workers:
+        for (name, _), reply in workers.replies():
+            if isinstance(reply, WorkerLost):
                 return [*problems, f"{name}: one of its answers ended the Python process"], {}
-            # The same fault under twenty secrets is one fault.
-            distinct = {text[:60]: text for text in found}
-            problems += [f"{name}: {text}" for text in distinct.values()]
+            if isinstance(reply, Exception) and not isinstance(reply, PolygradeError):
+                raise reply
+            found[name] += reply if isinstance(reply, list) else [str(reply)]
+    for name, texts in found.items():
+        # The same fault under twenty secrets is one fault.
+        distinct = {text[:60]: text for text in sorted(texts)}
+        problems += [f"{name}: {text}" for text in distinct.values()]
     graded = [suite.exercises[name] for name, frozen in public.items() if frozen["graded"]]
     return problems, {
         "graded exercises": len(graded),
@@ -64,14 +57,14 @@ def verify_checks(course: Course, master: Master, secrets: int) -> tuple[list[st
     }
 
 
-def _adopt(suite: Suite) -> None:
-    global _forked_suite
-    _forked_suite = suite
-
-
-def _problems_under(name: str, secret: str) -> list[str]:
-    _forked_suite.use_secret(secret)
-    return list(_grading_problems(_forked_suite, _forked_suite.exercises[name]))
+def _problems(suite: Suite, public: dict[str, Any], task: tuple[str, str | None]) -> list[str]:
+    """Of the hidden checks under one secret, or without one, of the self-check."""
+    name, secret = task
+    if secret is None:
+        with quietly():
+            return list(_self_check_problems(suite, suite.exercises[name], public[name]))
+    suite.use_secret(secret)
+    return list(_grading_problems(suite, suite.exercises[name]))
 
 
 def _label(answer: Any) -> str:

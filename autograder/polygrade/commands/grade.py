@@ -19,7 +19,7 @@ from polygrade.terminal import counted, first_few, say, shortest, with_progress_
 if TYPE_CHECKING:
     from polygrade.grading.batch import Summary
 
-_MOST_LINES = 25
+_MOST_LINES, _MOST_CAUSES = 25, 10
 
 
 def run_grade(
@@ -69,7 +69,7 @@ def json_rows(summary: "Summary") -> list[dict[str, Any]]:
 def _tell(course: Course, summary: "Summary", sandbox: Sandbox) -> None:
     from polygrade.publish.pages import points
     from polygrade.publish.refresh import report_path
-    from polygrade.publish.report import attention
+    from polygrade.publish.report import attention, holdups
 
     unchanged = len(summary.standings) - summary.graded
     rest = f"; {unchanged} unchanged since the last run" if unchanged else ""
@@ -86,6 +86,13 @@ def _tell(course: Course, summary: "Summary", sandbox: Sandbox) -> None:
             else ""
         )
         say(f"{assignment}: {counted(len(standings), 'student')}{mean}")
+        held = holdups(standings)
+        for holdup in held[:_MOST_CAUSES]:
+            say(f"  Marks that wait ({len(holdup.exercises)}): {first_few([*holdup.exercises])}")
+            say(f"    {holdup.cause}")
+            say(f"    {holdup.remedy}")
+        if more := held[_MOST_CAUSES:]:
+            say(f"  Marks wait for {counted(len(more), 'more cause')}, which the report lists.")
         for title, entries in attention(standings).items():
             if title in ("Unreadable", "Grader fault"):
                 for who, texts in entries:

@@ -7,6 +7,7 @@ import zipfile
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from polygrade.authoring.rehearse import filled_notebook, solved_answers
 from polygrade.course import Course
@@ -20,6 +21,9 @@ _SCRIPTS = ("setup.sh", "run_autograder")
 
 
 def autograder_zip(course: Course, master: Master, settings: Settings) -> bytes:
+    # The container has one Python, in which setup.sh installs what the course imports.
+    notebooks = [replace(n, kernel=replace(n.kernel, python=())) for n in master.notebooks]
+    master = replace(master, notebooks=notebooks)
     parcel = pack_course(course, {master.assignment: master}, settings.fitted(course.limits))
     ours = {name: Path(__file__).with_name(name) for name in _SCRIPTS}
     ours |= {f"autograder/polygrade/{name}": path for name, path in engine_files().items()}

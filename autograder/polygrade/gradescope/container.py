@@ -18,6 +18,7 @@ from polygrade.grading.parcel import open_course
 from polygrade.grading.pool import LocalRunner
 from polygrade.grading.ungraded import ungraded
 from polygrade.master import Master
+from polygrade.remedies import what_happened
 from polygrade.results import Outcome, Result, Verdict, fault_verdict
 from polygrade.run.launch import why_unconfinable
 from polygrade.run.settings import Sandbox
@@ -86,6 +87,8 @@ def _grade_submission(root: Path, course: Course, master: Master) -> None:
     write(result)
     for note in result.notes:  # only instructors see this output
         say(f"{note.kind}: {note.text}")
+    for obstacle in dict.fromkeys(filter(None, (mark.verdict.obstacle for mark in result.marks))):
+        say(f"waiting: an answer {what_happened(obstacle)}.")
 
 
 def _out_of_time(*_: object) -> None:

@@ -22,6 +22,7 @@ from polygrade.intake.submission import refuse_oversized
 from polygrade.master import Master
 from polygrade.results import fault_verdict
 from polygrade.run.settings import Sandbox
+from polygrade.shared import shared_folders
 
 try:
     from distributed import Client, Future, KilledWorker
@@ -54,6 +55,7 @@ class ClusterRunner:
         self.sandbox = sandbox
         self._course = course
         self._address = address
+        shared_folders(course)  # only this machine can tell whether one holds answers
         self._terms = Terms(sandbox, software())
         try:
             resolve_address(address)  # a client with a malformed address hangs when it is dropped

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import tempfile
+from collections.abc import Generator
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -10,15 +11,18 @@ from msgspec.structs import replace
 from polygrade.course import Course
 from polygrade.errors import Unreadable
 from polygrade.grading.autograded import autograded_notebook
-from polygrade.grading.execute import Execution, execute
+from polygrade.grading.execute import Execution
 from polygrade.grading.jobs import Graded, Job
+from polygrade.grading.kernels import Kernels
 from polygrade.grading.marks import mark_notebook
+from polygrade.grading.notebook_run import NotebookRun
 from polygrade.grading.ungraded import (
     placeholder_notebook,
     ungraded,
     uniform_marks,
     unreadable_verdict,
 )
+from polygrade.grading.waiting import Excuses
 from polygrade.intake.identify import Identifier
 from polygrade.intake.repair import Placed, rebuild
 from polygrade.intake.submission import Sorted, sort_submission, with_zips_opened
@@ -27,10 +31,8 @@ from polygrade.master import Master, MasterNotebook
 from polygrade.masters.folder import support_files
 from polygrade.results import Note, Outcome, Result, Verdict
 from polygrade.run import wire
-from polygrade.run.kernel import Lane
 from polygrade.run.launch import Server
-from polygrade.run.probe import prove_confinement
-from polygrade.run.session import CellRun, Session
+from polygrade.run.session import CellRun
 
 
 class Grader:
@@ -40,30 +42,31 @@ class Grader:
         self._course = course
         self._masters = masters
         self._identifier = Identifier(masters.values())
-        self._lane = Lane(server)
-        self._proven = False
+        self._server = server
+        self._kernels = Kernels(course, server)
         self._suite: tuple[str, Suite] | None = None
+        self._excuses = functools.cache(functools.partial(Excuses, course))
         self._support: dict[str, dict[str, Path]] = {}
         self._solved: dict[str, dict[str, dict[str, CellRun]]] = {}
 
     def close(self) -> None:
-        self._lane.close()
+        self._kernels.close()
 
     def grade(self, job: Job) -> Graded:
         """Raises GraderFault if the machine fails. A bad submission is a result, not an error."""
         master = self._masters[job.assignment]
         self._suite_for(master)
-        if not self._proven:
-            prove_confinement(self._lane, self._course)
-            self._proven = True
-        self._lane.killed_from_outside = False
+        lanes = [self._kernels.lane_for(notebook.kernel).lane for notebook in master.notebooks]
+        for lane in lanes:
+            lane.killed_from_outside = False
         graded = self._grade(job, master)
         # The system may have killed the child for reasons of its own. Twice is the student's doing.
-        return self._grade(job, master) if self._lane.killed_from_outside else graded
+        was_killed = any(lane.killed_from_outside for lane in lanes)
+        return self._grade(job, master) if was_killed else graded
 
     def _grade(self, job: Job, master: Master) -> Graded:
         try:
-            with tempfile.TemporaryDirectory(dir=self._lane.server.scratch) as scratch:
+            with tempfile.TemporaryDirectory(dir=self._server.scratch) as scratch:
                 handed_in = with_zips_opened(job.files, Path(scratch))
                 return self._grade_sorted(
                     job, master, sort_submission(handed_in, master, self._identifier)
@@ -79,23 +82,17 @@ class Grader:
                 rebuilt[notebook.name], repairs = rebuild(notebook, upload.cells)
                 where = f"{notebook.name}: " if len(master.notebooks) > 1 else ""
                 notes += [Note("repaired", where + repair) for repair in repairs]
-        executions = self._execute(master, rebuilt, found.helpers)
+        judged = self._judge(master, rebuilt, found.helpers)
         marks, notebooks, unanswered = [], {}, []
         for notebook in master.notebooks:
             name = notebook.name
             if name in rebuilt:
                 placed = rebuilt[name]
-                by_position, more = mark_notebook(
-                    name,
-                    placed,
-                    executions[name],
-                    functools.partial(self._solved_run, master, name),
-                )
+                execution, verdicts = judged[name]
+                by_position, more = mark_notebook(name, placed, execution, verdicts)
                 in_master_order = sorted(by_position, key=lambda position: placed[position].index)
                 marks += [by_position[position] for position in in_master_order]
-                notebooks[name] = autograded_notebook(
-                    notebook, placed, executions[name], by_position
-                )
+                notebooks[name] = autograded_notebook(notebook, placed, execution, by_position)
                 unanswered += [
                     (name, p.master.grade_id) for p in placed if p.master and _is_blank_answer(p)
                 ]
@@ -107,30 +104,37 @@ class Grader:
                     notes.append(Note("missing", verdict.message))
                 marks += uniform_marks(notebook, verdict, job)
                 notebooks[name] = placeholder_notebook(notebook, verdict)
-        sandbox = self._lane.server.settings.sandbox
+        sandbox = self._server.settings.sandbox
         faulty = any(mark.verdict.outcome is Outcome.GRADER_FAULT for mark in marks)
         digests = job.work_digest, "" if faulty else job.grader_digest
         result = Result(job.student, job.assignment, marks, notes, unanswered, sandbox, *digests)
         return Graded(result, notebooks)
 
+    def _judge(
+        self, master: Master, rebuilt: dict[str, list[Placed]], helpers: dict[str, Path]
+    ) -> dict[str, tuple[Execution, dict[int, Verdict]]]:
+        judged, excuses = {}, self._excuses(master.assignment)
+        with contextlib.closing(self._execute(master, rebuilt, helpers)) as executions:
+            for name, run, execution in executions:
+                reference = functools.partial(self._solved_run, master, name)
+                judged[name] = execution, run.judge(execution, reference, excuses)
+        return judged
+
     def _execute(
         self, master: Master, rebuilt: dict[str, list[Placed]], helpers: dict[str, Path]
-    ) -> dict[str, Execution]:
+    ) -> Generator[tuple[str, NotebookRun, Execution]]:
         """Run an assignment's notebooks in order. Each sees the files that the last one left."""
         suite = self._suite_for(master)
         inputs = self._inputs(master, helpers)
-        executions = {}
+        handed_in = [notebook for notebook in master.notebooks if notebook.name in rebuilt]
         with contextlib.ExitStack() as folders:
-            for name, placed in rebuilt.items():
-                for with_demos in (False, True):
-                    session = folders.enter_context(Session(self._lane, inputs))
-                    executions[name] = execute(placed, session, suite, with_demos)
-                    session.end_kernel()
-                    if not executions[name].needs_demos:
-                        break
-                if session.folder and len(executions) < len(rebuilt):
+            for notebook in handed_in:
+                kernel = self._kernels.lane_for(notebook.kernel)
+                run = NotebookRun(rebuilt[notebook.name], kernel, inputs, suite, notebook.skip_tag)
+                execution, session = run.execute(folders, {})
+                yield notebook.name, run, execution
+                if session.workspace and notebook is not handed_in[-1]:
                     inputs = session.files_left()
-        return executions
 
     def _inputs(self, master: Master, helpers: dict[str, Path]) -> dict[str, Path]:
         level = master.assignment
@@ -163,7 +167,7 @@ class Grader:
             solved = {notebook.name: _solved_cells(notebook) for notebook in master.notebooks}
             self._solved[master.assignment] = {
                 name: {solved[name][p].cell.grade_id: run for p, run in execution.runs.items()}
-                for name, execution in self._execute(master, solved, {}).items()
+                for name, _, execution in self._execute(master, solved, {})
             }
         runs = self._solved[master.assignment][notebook]
         return runs.get(grade_id, CellRun(wire.CellRan(0, []), None))

@@ -12,6 +12,7 @@ from polygrade.course import Course
 from polygrade.limits import RunLimits
 from polygrade.master import Master, master_paths
 from polygrade.masters.folder import support_files
+from polygrade.shared import named_folders
 
 _MANIFEST = "parcel.json"
 
@@ -22,6 +23,7 @@ class _Manifest(Struct, frozen=True):
     masters: dict[str, Master]
     limits: RunLimits
     exclude_overwriting: dict[str, list[str]]
+    shared: list[str]
 
 
 def pack_course(course: Course, masters: dict[str, Master], limits: RunLimits) -> dict[str, bytes]:
@@ -32,7 +34,8 @@ def pack_course(course: Course, masters: dict[str, Master], limits: RunLimits) -
         given |= {path.name: path for path in master_paths(course.source, assignment)}
         paths |= {f"source/{assignment}/{name}": path for name, path in given.items()}
     theirs_to_edit = dict(course.config.Autograde.get("exclude_overwriting", {}))
-    parcel = {_MANIFEST: msgspec.json.encode(_Manifest(masters, limits, theirs_to_edit))}
+    shared = list(map(str, named_folders(course)))
+    parcel = {_MANIFEST: msgspec.json.encode(_Manifest(masters, limits, theirs_to_edit, shared))}
     if any(master.is_workbook for master in masters.values()):
         for folder in (course.solutions, course.checks, course.exercises / "data"):
             paths |= files.course_files(folder, f"{folder.relative_to(course.root).as_posix()}/")
@@ -43,10 +46,12 @@ def pack_course(course: Course, masters: dict[str, Master], limits: RunLimits) -
 def open_course(folder: Path) -> tuple[Course, dict[str, Master]]:
     """The course and its masters, from a folder that a parcel's files were written to."""
     manifest = msgspec.json.decode((folder / _MANIFEST).read_bytes(), type=_Manifest)
+    # Shared data is not sent. Where this machine lacks it, the marks that need it wait.
+    shared = [name for name in manifest.shared if Path(name).is_dir()]
     config = Config(
         Autograde={"exclude_overwriting": manifest.exclude_overwriting},
         CourseDirectory={"ignore": []},  # what the course ignores was left behind
         Execute={"timeout": manifest.limits.seconds},
-        Polygrade=asdict(manifest.limits),
+        Polygrade=asdict(manifest.limits) | {"shared_folders": shared},
     )
     return Course(folder.resolve(), config, {}), manifest.masters

@@ -11,6 +11,7 @@ from polygrade.master import Master
 from polygrade.record.gradebook import Book, gradebook_id
 from polygrade.record.writer import stored_digests
 from polygrade.run.settings import Sandbox
+from polygrade.shared import shared_digest
 from polygrade.versions import libraries_digest
 
 
@@ -18,7 +19,9 @@ def grader_digest(course: Course, master: Master, sandbox: Sandbox) -> str:
     """Covers all that a mark depends on except the work. The master's covers settings and data."""
     inputs = files.course_files(course.checks) if master.is_workbook else {}
     secret = course.secret if master.is_workbook else ""
-    return files.digest(inputs, master.digest, secret, sandbox, libraries_digest())
+    kernels = [notebook.kernel for notebook in master.notebooks]
+    machine = sandbox, kernels, libraries_digest(), shared_digest(course)
+    return files.digest(inputs, master.digest, secret, machine)
 
 
 def plan_jobs(

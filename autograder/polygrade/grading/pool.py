@@ -1,13 +1,9 @@
 """Grade on every core of this machine, and carry on if a worker or the server is killed."""
 
-import multiprocessing
 import os
-import signal
-import threading
-from collections import Counter, deque
-from collections.abc import Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
-from concurrent.futures.process import BrokenProcessPool
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,17 +15,12 @@ from polygrade.master import Master
 from polygrade.results import fault_verdict
 from polygrade.run.launch import Server, server_settings
 from polygrade.run.settings import Sandbox
+from polygrade.workers import WorkerLost, Workers, cores
 
 if TYPE_CHECKING:
     from polygrade.grading.grader import Grader
 
 _TRIES = 3
-_grader: "Grader"
-_masters: dict[str, Master]
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def grade_safely(grader: "Grader", job: Job, master: Master) -> Graded:
@@ -50,75 +41,47 @@ class LocalRunner:
     ) -> None:
         self.sandbox = sandbox
         self._course = course
-        self._workers = workers or cores()
+        self._count = workers or cores()
+        self._workers: Workers[Job, Graded] | None = None
         self._server = Server(server_settings(course, sandbox, *hidden))
 
     def grade(self, masters: dict[str, Master], jobs: list[Job]) -> Iterator[Graded]:
-        return _grade_all(self._course, masters, jobs, self._server, self._workers)
+        waiting = {(job.student, job.assignment): job for job in jobs}
+        failures: Counter[tuple[str, str]] = Counter()
+        barren_rounds = 0
+        while waiting:
+            self._workers = Workers(self._count, [*waiting.values()], partial(self._start, masters))
+            with self._workers:
+                for job, reply in self._workers.replies():
+                    key = job.student, job.assignment
+                    if isinstance(reply, Graded):
+                        del waiting[key]
+                        barren_rounds = 0
+                        yield reply
+                        continue
+                    if not isinstance(reply, WorkerLost | GraderFault):
+                        raise reply
+                    barren_rounds += 1
+                    if barren_rounds > _TRIES:
+                        raise GraderFault(f"Grading stopped, and no mark was lost: {reply}")
+                    failures[key] += 1
+                    del waiting[key]
+                    if failures[key] < _TRIES:
+                        waiting[key] = job  # last, in case it is the cause
+                    else:
+                        yield ungraded(job, masters[job.assignment], fault_verdict(reply), "fault")
+                    break
+            if waiting:
+                self._server.restart()
 
     def close(self) -> None:
+        if self._workers:
+            self._workers.close()
         self._server.close()
 
+    def _start(self, masters: dict[str, Master]) -> Callable[[Job], Graded]:
+        os.environ["MPLBACKEND"] = "agg"
+        from polygrade.grading.grader import Grader
 
-def _grade_all(
-    course: Course, masters: dict[str, Master], jobs: list[Job], server: Server, workers: int
-) -> Iterator[Graded]:
-    waiting = deque(jobs)
-    failures: Counter[tuple[str, str]] = Counter()
-    barren_rounds = 0
-    while waiting:
-        pool = ProcessPoolExecutor(
-            min(workers, len(waiting)),
-            multiprocessing.get_context("fork"),
-            _start_worker,
-            (course, masters, server),
-        )
-        running: dict[Future[Graded], Job] = {}
-        try:
-            while waiting or running:
-                # Enough to keep every core busy, and few enough that memory stays flat.
-                while waiting and len(running) < 4 * workers:
-                    running[pool.submit(_grade, waiting[0])] = waiting[0]
-                    waiting.popleft()
-                for future in wait(running, return_when=FIRST_COMPLETED).done:
-                    graded = future.result()
-                    del running[future]
-                    barren_rounds = 0
-                    yield graded
-        except (BrokenProcessPool, GraderFault) as error:
-            barren_rounds += 1
-            if barren_rounds > _TRIES:
-                raise GraderFault(f"Grading stopped, and no mark was lost: {error}") from error
-            for position, job in enumerate(running.values()):
-                failures[job.student, job.assignment] += position < workers
-                if failures[job.student, job.assignment] < _TRIES:
-                    waiting.append(job)
-                else:
-                    yield ungraded(job, masters[job.assignment], fault_verdict(error), "fault")
-        finally:
-            for process in list(pool._processes.values()):
-                process.kill()
-            pool.shutdown(cancel_futures=True)
-        if waiting:
-            server.restart()
-
-
-def _start_worker(course: Course, masters: dict[str, Master], server: Server) -> None:
-    global _grader, _masters
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-    os.environ["MPLBACKEND"] = "agg"
-    from polygrade.grading.grader import Grader
-
-    _grader, _masters = Grader(course, masters, server), masters
-
-
-def _end_with_parent() -> None:
-    parent = multiprocessing.parent_process()
-    assert parent
-    parent.join()
-    os._exit(1)
-
-
-def _grade(job: Job) -> Graded:
-    return grade_safely(_grader, job, _masters[job.assignment])
+        grader = Grader(self._course, masters, self._server)
+        return lambda job: grade_safely(grader, job, masters[job.assignment])

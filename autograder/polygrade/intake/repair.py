@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from polygrade.code import bound_names, compiles, statements
+from polygrade.code import bound_names, compiles, statements, text_of
 from polygrade.intake.match import is_untouched, match_cells
 from polygrade.master import MasterCell, MasterNotebook
 from polygrade.notebook import Cell
@@ -129,17 +129,11 @@ def _added_by_student(cell: Cell, master: MasterCell, edited: bool) -> str:
     given = {ast.dump(statement) for statement in statements(master.graded_source)}
     added = [s for s in statements(cell.source) if bound_names(s)]
     added = [s for s in added if edited or not isinstance(s, ast.Assign | ast.AnnAssign)]
-    lines = cell.source.split("\n")
     try:
         added = [statement for statement in added if ast.dump(statement) not in given]
     except RecursionError:
         return ""
-    return "\n".join(_text_of(statement, lines) for statement in added)
-
-
-def _text_of(statement: ast.stmt, lines: list[str]) -> str:
-    first = min(node.lineno for node in [statement, *getattr(statement, "decorator_list", [])])
-    return "\n".join(lines[first - 1 : statement.end_lineno])
+    return "\n".join(text_of(statement, cell.source) for statement in added)
 
 
 def _restored(master: MasterCell, index: int) -> Placed:

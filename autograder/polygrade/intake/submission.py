@@ -14,6 +14,10 @@ from polygrade.results import Note
 
 BOOKKEEPING = ("timestamp.txt", "submission_secret.txt")
 _MAYBE_A_NOTEBOOK = ("", ".json", ".txt", ".pdf", ".html", ".docx")
+# Canvas numbers a file that is uploaded again, and a browser one that is downloaded again.
+_RENAMED = re.compile(
+    r"(.+?)(?:-\d{1,3}|-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}| ?\(\d+\))+(\.\w+)"
+)
 
 
 @dataclass(frozen=True)
@@ -98,6 +102,7 @@ def sort_submission(handed_in: dict[str, Path], master: Master, identifier: Iden
             f"there is no notebook, only {names}" if names else "there is no file"
         )
     found.helpers = _helpers(handed_in, [upload.name for upload in found.notebooks.values()])
+    _restore_names(found)
     return found
 
 
@@ -154,3 +159,17 @@ def _helpers(handed_in: dict[str, Path], notebooks: list[str]) -> dict[str, Path
         for name, path in handed_in.items()
         if name.startswith(prefix) and name not in BOOKKEEPING
     }
+
+
+def _restore_names(found: Sorted) -> None:
+    """Give a renamed file its own name too. A data file gets it only if the code asks by it."""
+    renamed = [match for name in found.helpers if (match := _RENAMED.fullmatch(name))]
+    cells = (cell for upload in found.notebooks.values() for cell in upload.cells)
+    code = "\n".join(cell.source for cell in cells if renamed and cell.type == "code")
+    folders = {str(folder) for name in found.helpers for folder in PurePosixPath(name).parents}
+    for match in sorted(renamed, key=lambda match: (len(match[0]), match[0]), reverse=True):
+        name, own_name = match[0], match[1] + match[2]
+        is_asked_for = match[2] == ".py" or (own_name in code and name not in code)
+        if is_asked_for and own_name not in found.helpers and own_name not in folders:
+            found.helpers[own_name] = found.helpers[name]
+            found.notes.append(Note("repaired", f"{name} was used as {own_name}."))

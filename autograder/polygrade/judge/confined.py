@@ -4,8 +4,10 @@ from typing import Any
 
 from polycheck.calls import Result, unpack_result
 from polycheck.values import unpack
+from polygrade import limits
 from polygrade.judge.lender import Lender
 from polygrade.judge.subject import Undefined
+from polygrade.results import Obstacle
 from polygrade.run import wire
 from polygrade.run.kernel import new_ticket
 from polygrade.run.meter import Meter, out_of_memory
@@ -19,6 +21,7 @@ class ConfinedSubject:
         self._session = session
         self._lender = lender
         self._meter = Meter(session.limits)
+        self.obstacles: list[Obstacle] = []
 
     def call(self, name: str, cases: list[Any], draws: bool) -> list[Result]:
         request = wire.CallFunction(new_ticket(), name, cases, draws, self._lender.names)
@@ -32,6 +35,8 @@ class ConfinedSubject:
 
     def _ask(self, request: wire.Request, decode: Any, count: int) -> list[Any]:
         reply, stopped = self._session.ask(request, self._meter, self._lender.lend)
+        if reply:
+            self.obstacles += reply.obstacles[: limits.OBSTACLES]
         if stopped:
             raise stopped
         if reply.values is None:

@@ -3,16 +3,24 @@
 import contextlib
 
 import msgspec
+from msgspec.structs import replace
 
 from polygrade import files
 from polygrade.course import Course
 from polygrade.master import Master, master_paths
 from polygrade.masters.folder import is_workbook, support_files
+from polygrade.masters.kernelspec import find_kernelspec
 from polygrade.versions import engine_digest
 
 
 def load_master(course: Course, assignment: str) -> Master:
     """Raises PolygradeError if nbgrader cannot make an assignment of the master."""
+    master = _prepared(course, assignment)
+    notebooks = [replace(n, kernel=find_kernelspec(course, n.metadata)) for n in master.notebooks]
+    return replace(master, notebooks=notebooks)
+
+
+def _prepared(course: Course, assignment: str) -> Master:
     digest = _digest(course, assignment)
     kept = course.state / "cache" / f"{assignment}.json"
     with contextlib.suppress(FileNotFoundError, msgspec.DecodeError):

@@ -78,7 +78,8 @@ def _prepare_notebook(course: Course, path: Path, workbook: bool) -> MasterNoteb
         source, checksum = graded.get(id(cell), (cell.source, _checksum(cell)))
         extras = notes.get(id(cell), {})
         cells.append(MasterCell(released, source, solved.get(id(cell), source), checksum, **extras))
-    return MasterNotebook(path.stem, json.loads(json.dumps(notebook.metadata)), cells)
+    skip_tag = stock.Execute(config=course.config).skip_cells_with_tag
+    return MasterNotebook(path.stem, json.loads(json.dumps(notebook.metadata)), cells, skip_tag)
 
 
 def _checksum(cell: Any) -> str:

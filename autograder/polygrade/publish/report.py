@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from polygrade.publish.pages import render
-from polygrade.results import Outcome
+from polygrade.remedies import remedy, what_happened
+from polygrade.results import Obstacle, Outcome
 from polygrade.standing import Line, Standing
 
 _TITLES = {
@@ -69,6 +70,7 @@ def class_report(assignment: str, standings: list[Standing]) -> bytes:
         exercises=exercises,
         weakest=weakest[:_TO_TEACH],
         mistakes=mistakes[:_MISTAKES_SHOWN],
+        holdups=holdups(standings),
         attention=attention(standings),
     )
 
@@ -91,6 +93,26 @@ def _exercise(lines: list[Line]) -> _Exercise:
     )
 
 
+@dataclass(frozen=True)
+class Holdup:
+    """The marks that wait for one cause."""
+
+    cause: str
+    remedy: str
+    exercises: dict[str, list[str]]  # by student
+
+
+def holdups(standings: list[Standing]) -> list[Holdup]:
+    """The cause that holds up most students comes first."""
+    groups: dict[Obstacle, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for standing in standings:
+        for line in standing.lines:
+            if line.score is None and line.verdict.obstacle:
+                groups[line.verdict.obstacle][standing.who].append(line.exercise)
+    ranked = sorted(groups, key=lambda obstacle: (-len(groups[obstacle]), obstacle.cause))
+    return [Holdup(f"The answer {what_happened(o)}.", remedy(o), groups[o]) for o in ranked]
+
+
 def attention(standings: list[Standing]) -> dict[str, list[tuple[str, list[str]]]]:
     """Who needs a look, under each reason, most urgent first."""
     groups = defaultdict(list)
@@ -98,8 +120,11 @@ def attention(standings: list[Standing]) -> dict[str, list[tuple[str, list[str]]
         texts = defaultdict(list)
         for note in standing.notes:
             texts[note.kind].append(note.text)
-        if standing.waiting and not ({"unreadable", "fault"} & texts.keys()):
-            texts["waiting"].append(", ".join(standing.waiting))
+        unmarked = [
+            m.exercise for m in standing.lines if m.score is None and not m.verdict.obstacle
+        ]
+        if unmarked and not ({"unreadable", "fault"} & texts.keys()):
+            texts["waiting"].append(", ".join(unmarked))
         for kind, found in texts.items():
             groups[kind].append((standing.who, found))
     return {title: groups[kind] for kind, title in _TITLES.items() if kind in groups}

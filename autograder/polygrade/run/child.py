@@ -2,67 +2,56 @@
 
 import builtins
 import contextlib
+import errno
 import mmap
 import os
-import random
 import signal
 import socket
-import sys
-import tempfile
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from types import FunctionType
 from typing import Any
-
-import numpy as np
 
 from polycheck.calls import describe, observe, unpack_result
 from polycheck.values import pack
 from polygrade import limits
+from polygrade.results import Cause
 from polygrade.run import wire
-from polygrade.run.confine import Confinement
-from polygrade.run.shell import Shell
+from polygrade.run.shell import Shell, reportable
 
-_SEED = 20_270_101  # so that identical work gets identical marks
 _SPARE_MEMORY = 64 * limits.MB
 
 
-def run_child(channel: socket.socket, folder: Path, shell: Shell, confinement: Confinement) -> None:
-    try:
-        os.chdir(folder)
-        for name in ("HOME", "TMPDIR", "PWD"):
-            os.environ[name] = str(folder)
-        tempfile.tempdir = str(folder)
-        shell.outputs.capture_descriptors()
-        confinement.enter_child(folder)
-    except Exception as error:
-        channel.sendall(repr(error).encode())
-        return
-    sys.path.append("")
-    random.seed(_SEED)
-    np.random.seed(_SEED)
-    channel.sendall(wire.READY)
-    _Child(channel, shell).serve()
-
-
-class _Child:
+class Child:
     def __init__(self, channel: socket.socket, shell: Shell) -> None:
+        assert shell.lookout
         self._channel = channel
         self._incoming = channel.makefile("rb")
         self._shell = shell
+        self._lookout = shell.lookout
         self._pid = os.getpid()
         self._interruptible = False
         self._ticket = 0
 
     def serve(self) -> None:
-        while request := self._receive():
-            self._ticket = request.ticket
-            signal.signal(signal.SIGINT, self._interrupt)
-            reply = self._answer(request)
-            if os.getpid() != self._pid:
-                return  # the cell forked, and this is the copy
-            reply.starved = _is_starved()
-            self._channel.sendall(wire.frame(reply))
+        try:
+            while request := self._receive():
+                self._ticket = request.ticket
+                signal.signal(signal.SIGINT, self._interrupt)
+                reply = self._answer(request)
+                if os.getpid() != self._pid:
+                    return  # the cell forked, and this is the copy
+                reply.starved = _is_starved()
+                self._channel.sendall(wire.frame(reply))
+        except BaseException as error:
+            status = wire.EXIT_OUT_OF_MEMORY  # unless there is enough left to find out more
+            try:
+                if not isinstance(error, MemoryError) and not _is_starved():
+                    closed = isinstance(error, OSError) and error.errno == errno.EBADF
+                    status = (
+                        wire.EXIT_OUR_FAULT if isinstance(error, Exception) and not closed else 1
+                    )
+            finally:
+                os._exit(status)
 
     def _receive(self) -> Any:
         size = int.from_bytes(self._incoming.read(wire.HEADER_BYTES))
@@ -73,32 +62,55 @@ class _Child:
             raise KeyboardInterrupt
 
     def _answer(self, request: wire.Request) -> wire.CellRan | wire.Answered:
-        namespace = self._shell.user_ns
         self._interruptible = True
         try:
             if isinstance(request, wire.RunCell):
                 return self._shell.run(request)
-            if request.name not in namespace:
-                return wire.Answered(request.ticket, None)
-            found = namespace[request.name]
+            values = self._shell.context.run(self._values, request)
+        finally:
+            self._interruptible = False
+        if self._lookout.started_something:
+            self._lookout.printed(self._shell.outputs.text_since(limits.CELL_TEXT))
+        self._shell.outputs.take()
+        lent = request.lent if isinstance(request, wire.CallFunction) else ()
+        obstacles = self._lookout.take() | self._shell.lineage.of([request.name], without=lent)
+        return wire.Answered(request.ticket, values, reportable(obstacles))
+
+    def _values(self, request: wire.CallFunction | wire.FetchValue) -> list[Any] | None:
+        namespace = self._shell.user_ns
+        if request.name not in namespace:
+            return None
+        found = namespace[request.name]
+        try:
             if isinstance(request, wire.FetchValue):
-                return wire.Answered(request.ticket, [pack(found)])
+                return [pack(found)]
             with contextlib.ExitStack() as loans:
                 for name in request.lent:
                     if namespace.get(name) is not found:
                         loans.enter_context(_replaced(namespace, name, self._stand_in(name)))
-                results = [observe(found, case, request.draws) for case in request.cases]
-            return wire.Answered(request.ticket, results)
+                return [self._observe(found, case, request.draws) for case in request.cases]
         except BaseException as error:
-            if isinstance(request, wire.CallFunction):
-                failure = [None, describe(error), False]
-                return wire.Answered(request.ticket, [failure] * len(request.cases))
             if isinstance(request, wire.FetchValue):
-                return wire.Answered(request.ticket, [["opaque", type(error).__name__]])
-            raise
-        finally:
-            self._interruptible = False
-            self._shell.outputs.take()
+                return [["opaque", type(error).__name__]]
+            return [[None, describe(error), False]] * len(request.cases)
+
+    def _observe(self, function: Callable[..., Any], case: Any, draws: bool) -> list[Any]:
+        returned = False
+
+        def watched(*arguments: Any) -> Any:
+            nonlocal returned
+            try:
+                value = function(*arguments)
+            except Exception as error:
+                self._lookout.error(error)
+                raise
+            returned = True
+            return value
+
+        result = observe(watched, case, draws)
+        if returned and result[1] and "MemoryError" not in result[1][0]:
+            self._lookout.meet(Cause.GRADER, f"reading the result raised {result[1][0][0]}")
+        return result
 
     def _stand_in(self, name: str) -> Callable[..., Any]:
         def borrowed(*positional: Any, **keywords: Any) -> Any:

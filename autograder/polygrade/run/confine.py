@@ -1,34 +1,31 @@
-"""Confine a process: Landlock for files, seccomp for the rest, no capabilities, and rlimits."""
+"""Confine a process: Landlock, seccomp, namespaces if there are any, no capabilities, rlimits."""
 
-import ctypes
 import math
 import os
 import resource
 import signal
-import struct
+import socket
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import psutil
 
 from polygrade import limits
-from polygrade.run import readable
+from polygrade.run import linux, namespaces
+from polygrade.run.broker import Broker
+from polygrade.run.readable import Readable
 from polygrade.run.settings import Sandbox, ServerSettings
-from polygrade.run.syscalls import PR_SET_PDEATHSIG, compile_filter
+from polygrade.run.syscalls import Abilities, compile_filter, load_filter
+from polygrade.run.workspace import Workspace
 
-_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER = 22, 2
-_PR_SET_CHILD_SUBREAPER, _PR_SET_NO_NEW_PRIVS = 36, 38
-_CAPABILITY_VERSION_3 = 0x20080522
-_SCOPES_SIGNALS = 6  # the Landlock version, from Linux 6.12
+if sys.platform == "linux" or TYPE_CHECKING:
+    from polygrade.run import landlock
+    from polygrade.run.abilities import find_abilities
+
 _SPARE_USER = 61_234
 _LINUX = sys.platform == "linux"
-_libc = ctypes.CDLL(None, use_errno=True)
-
-
-def landlock_abi() -> int:
-    from py_landlock import Landlock
-
-    return int(Landlock(strict=False).abi_version)
+_AS_A_SPARE_USER = Abilities(guards_signals=True, guards_truncation=True, guards_modes=True)
 
 
 class Confinement:
@@ -36,47 +33,105 @@ class Confinement:
 
     def __init__(self, settings: ServerSettings, scratch: Path) -> None:
         self._settings = settings
-        self._scratch = scratch
-        self._hidden = [Path(path) for path in settings.hidden]
-        self._roots = readable.readable_roots(self._hidden)
-        self._hidden += readable.installed_courses(self._roots)
-        self._filter = b""
-        if settings.sandbox is Sandbox.LANDLOCK:
-            self._abi = landlock_abi()
-            self._filter = compile_filter(self._abi)
-        elif settings.sandbox is Sandbox.USER:
-            # Or a process could outlive its run, and swap a file that root reads for a link.
-            self._filter = compile_filter(_SCOPES_SIGNALS)
-        self._address_space = psutil.Process().memory_info().vms
-        sys.path[:] = [entry for entry in sys.path if not self._is_hidden(Path(entry).resolve())]
-
-    def _is_hidden(self, path: Path) -> bool:
-        return not any(map(path.is_relative_to, self._roots))
-
-    def enter_lane(self) -> None:
-        """Carving out what is hidden takes hundreds of rules, so children inherit that layer."""
+        self._sandbox = settings.sandbox
+        self.readable = Readable([*map(Path, settings.hidden), scratch], map(Path, settings.shared))
+        self.abilities = _AS_A_SPARE_USER if self._sandbox is Sandbox.USER else Abilities()
+        self._outer_proc: int | None = None
+        self._lane_rules: int | None = None
         if _LINUX:
-            _prctl(_PR_SET_CHILD_SUBREAPER, 1)
-        if self._settings.sandbox is Sandbox.LANDLOCK:
-            parts = [part for root in self._roots for part in readable.around(root, self._hidden)]
-            _landlock([*parts, Path("/proc")], self._scratch, listable=self._roots)
+            linux.prctl(linux.PR_SET_CHILD_SUBREAPER, 1)
+        if self._sandbox is Sandbox.LANDLOCK:
+            self._landlock = landlock.Landlock(settings.ceiling.landlock)
+            self.abilities = find_abilities(
+                self._landlock, settings.ceiling, self.readable, scratch
+            )
+        self._filter = b"" if self._sandbox is Sandbox.NONE else compile_filter(self.abilities)
 
-    def enter_child(self, folder: Path) -> None:
-        sandbox, run = self._settings.sandbox, self._settings.limits
+    @property
+    def has_sockets(self) -> bool:
+        return self._sandbox is Sandbox.NONE or self.abilities.namespaces
+
+    @property
+    def fakes_calls(self) -> bool:
+        """Whether chmod and its like report success and do nothing."""
+        return self._sandbox is Sandbox.LANDLOCK and not self.abilities.broker
+
+    @property
+    def has_terminals(self) -> bool:
+        return self.has_sockets  # ipykernel's pexpect needs a session of its own too
+
+    @property
+    def has_shared_memory(self) -> bool:
+        return self._sandbox is not Sandbox.LANDLOCK or self.abilities.namespaces
+
+    def outer_pid(self) -> int:
+        """This process's number as the grader knows it."""
+        if self._outer_proc is None:
+            return os.getpid()
+        return int(os.readlink("self", dir_fd=self._outer_proc))
+
+    def enter_lane(self, folder: Path) -> Path:
+        """Returns where the lane's folder is from now on."""
+        self._address_space = psutil.Process().memory_info().vms
+        sys.path[:] = [entry for entry in sys.path if self.readable.holds(Path(entry).resolve())]
+        if self.abilities.namespaces:
+            self._outer_proc = os.open("/proc", os.O_PATH)
+            namespaces.become_first_process()
+            return namespaces.enter_root(self.readable, folder)
+        if _LINUX:
+            linux.prctl(linux.PR_SET_CHILD_SUBREAPER, 1)
+        if self._sandbox is Sandbox.LANDLOCK:
+            # Carving out what is hidden takes hundreds of rules, so the children share them.
+            rules = [(path, landlock.READ) for path in (*self.readable.parts(), Path("/proc"))]
+            rules += [(root, landlock.LIST) for root in self.readable.roots]
+            rules += [(Path(os.devnull), landlock.DEVICE), (folder, landlock.WRITE)]
+            self._lane_rules = self._landlock.ruleset(rules)
+        return folder
+
+    def enter_child(self, workspace: Workspace, to_broker: socket.socket) -> Path:
+        """Returns the child's temporary folder."""
+        run, temporary = self._settings.limits, workspace.temporary
         # The grader meters each cell. This CPU limit only ends a process that has lost its grader.
         limit_self(run, run.seconds * 100, self._address_space)
-        if sandbox is Sandbox.USER:
-            _become_spare_user(folder)
+        if self._outer_proc is not None:
+            os.close(self._outer_proc)
+            namespaces.enter_private_places(run.folder_bytes)
+            temporary = namespaces.TEMPORARY[0]
+        if self._sandbox is Sandbox.USER:
+            _become_spare_user(workspace)
         if _LINUX:
-            _prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
-        if sandbox is Sandbox.LANDLOCK:
-            if self._abi < _SCOPES_SIGNALS:
-                self._filter = compile_filter(self._abi, os.getpid())
-            _landlock([*self._roots, Path("/proc/self")], folder, listable=[])
-            header = ctypes.create_string_buffer(struct.pack("Ii", _CAPABILITY_VERSION_3, 0))
-            _succeed(_libc.capset(header, ctypes.create_string_buffer(24)))
+            linux.prctl(linux.PR_SET_PDEATHSIG, signal.SIGKILL)
+        if self._sandbox is Sandbox.LANDLOCK:
+            if self.abilities.needs_pid:
+                self._filter = compile_filter(self.abilities, os.getpid())
+            self._enforce_landlock(workspace)
+            linux.drop_capabilities()
         if self._filter:
-            _load_filter(self._filter)
+            listener = load_filter(self._filter, self.abilities.broker)
+            if self.abilities.broker:
+                device = temporary.stat().st_dev if self.abilities.namespaces else -1
+                socket.send_fds(to_broker, [b"%d" % device], [listener])
+                os.close(listener)
+        return temporary
+
+    def broker(self, from_child: socket.socket, pid: int, workspace: Workspace) -> Broker | None:
+        """The lane's end of `enter_child`."""
+        device, listeners, _, _ = socket.recv_fds(from_child, 32, 1)
+        return Broker(listeners[0], pid, workspace.root, int(device)) if listeners else None
+
+    def _enforce_landlock(self, workspace: Workspace) -> None:
+        reads, writes = [*self.readable.roots, Path("/proc/self")], workspace.writable
+        devices = [Path(os.devnull)]
+        if self.abilities.namespaces:
+            reads += [Path("/proc"), Path("/etc")]
+            writes += namespaces.TEMPORARY
+            devices.append(Path("/dev/pts"))
+        rules = [(path, landlock.READ) for path in reads]
+        rules += [(path, landlock.WRITE) for path in writes]
+        rules += [(path, landlock.DEVICE) for path in devices]
+        own_rules = self._landlock.ruleset(rules, with_tcp=self.abilities.namespaces)
+        for ruleset in filter(None, (self._lane_rules, own_rules)):
+            landlock.enforce(ruleset)
 
 
 def limit_self(run: limits.RunLimits, cpu_seconds: float, address_space_in_use: int) -> None:
@@ -94,45 +149,14 @@ def limit_self(run: limits.RunLimits, cpu_seconds: float, address_space_in_use: 
         resource.setrlimit(kind, (value, value))
 
 
-def _landlock(reads: list[Path], writes: Path, listable: list[Path]) -> None:
-    from py_landlock import AccessFs, Landlock
-
-    read_file = AccessFs.READ_FILE | AccessFs.EXECUTE
-    devices = AccessFs.MAKE_CHAR | AccessFs.MAKE_BLOCK | AccessFs.IOCTL_DEV
-    rules = Landlock(strict=False)
-    for path in reads:
-        rules.add_path_rule(path, access=read_file | (AccessFs.READ_DIR if path.is_dir() else 0))
-    rules.add_path_rule(*filter(Path.is_dir, listable), access=AccessFs.READ_DIR)
-    rules.add_path_rule(os.devnull, access=AccessFs.READ_FILE | AccessFs.WRITE_FILE)
-    rules.add_path_rule(writes, access=~devices)
-    rules.apply()
-
-
-def _become_spare_user(folder: Path) -> None:
+def _become_spare_user(workspace: Workspace) -> None:
     libraries = list(filter(os.path.isdir, sys.path))
-    for path in (folder, *folder.rglob("*")):
-        os.lchown(path, _SPARE_USER, _SPARE_USER)
+    for place in workspace.writable:
+        for path in (place, *place.rglob("*")):
+            os.lchown(path, _SPARE_USER, _SPARE_USER)
     os.setgroups([])
     os.setgid(_SPARE_USER)
     os.setuid(_SPARE_USER)
-    _prctl(_PR_SET_NO_NEW_PRIVS, 1)
     # A student's import would fail, and cost them marks.
     if closed := [path for path in libraries if not os.access(path, os.R_OK | os.X_OK)]:
         raise PermissionError(f"only root can read {closed[0]}")
-
-
-def _load_filter(program: bytes) -> None:
-    code = ctypes.create_string_buffer(program)
-    header = ctypes.create_string_buffer(
-        struct.pack("HP", len(program) // 8, ctypes.addressof(code))
-    )
-    _prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(header))
-
-
-def _prctl(option: int, first: int, second: int = 0) -> None:
-    _succeed(_libc.prctl(option, *map(ctypes.c_ulong, (first, second, 0, 0))))
-
-
-def _succeed(status: int) -> None:
-    if status != 0:
-        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))

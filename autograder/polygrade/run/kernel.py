@@ -31,7 +31,8 @@ class Lane:
     def __init__(self, server: Server) -> None:
         self.server = server
         self.limits = server.settings.limits
-        self.line = server.open_lane()
+        self.folder = server.new_folder(server.scratch)
+        self.line = server.open_lane(self.folder)
         self.killed_from_outside = False
 
     def exchange(self, message: bytes, size: int, descriptors: list[int]) -> bytes:
@@ -55,12 +56,12 @@ class Kernel:
         self._received = bytearray()
         self._channel, theirs = socket.socketpair()
         with theirs:
-            pids = lane.exchange(os.fsencode(folder), 8, [theirs.fileno()])
-        self._lane_pid, self._pid = int.from_bytes(pids[:4]), int.from_bytes(pids[4:])
-        self.alive = True
-        if (greeting := self._channel.recv(1000)) != wire.READY:
+            lane.exchange(os.fsencode(folder.name), 0, [theirs.fileno()])
+        self.alive, self._pid = True, 0
+        if not (greeting := self._channel.recv(1000)).startswith(wire.READY):
             self.end()
             raise GraderFault(f"a notebook could not be confined: {greeting.decode()}")
+        self._lane_pid, self._pid = int.from_bytes(greeting[-8:-4]), int.from_bytes(greeting[-4:])
         self._channel.settimeout(TICK)
 
     def ask(
@@ -119,6 +120,10 @@ class Kernel:
             return Stopped(
                 Outcome.CRASHED, "It wrote to the grader's own channel, and was stopped."
             )
+        if status == wire.EXIT_OUT_OF_MEMORY:
+            return out_of_memory(self._lane.limits)
+        if status == wire.EXIT_OUR_FAULT:
+            return Stopped(Outcome.GRADER_FAULT, "The grader's own code failed while it ran.")
         self._lane.killed_from_outside |= status in (-signal.SIGKILL, -signal.SIGTERM)
         how = f"exit code {status}" if status >= 0 else signal.strsignal(-status) or "a signal"
         return Stopped(Outcome.CRASHED, f"It ended the Python process ({how.lower()}).")
@@ -137,4 +142,5 @@ class Kernel:
 
     def _signal(self, number: int) -> None:
         with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._pid, number)
+            if self._pid:
+                os.killpg(self._pid, number)

@@ -6,6 +6,7 @@ import re
 import shutil
 import site
 import socket
+import string
 import subprocess
 import sys
 import tempfile
@@ -17,12 +18,14 @@ import msgspec
 from polygrade import PACKAGE, TEMPLATE
 from polygrade.course import Course
 from polygrade.errors import GraderFault, PolygradeError
-from polygrade.run.settings import Sandbox, ServerSettings
+from polygrade.run.settings import Ceiling, Sandbox, ServerSettings
+from polygrade.shared import shared_folders
 
 _WAYS_FORWARD = (
     "Grade on Linux 5.13 or later with Landlock and libseccomp, in WSL2, or in a container on such "
     "a kernel. Or pass --no-sandbox to run student code unconfined; the results say so."
 )
+_SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin"
 # Libraries that are slow to import and safe to fork.
 _IMPORT = re.compile(
     rb"(?:import|from) ((?:pandas|scipy|sklearn|seaborn|statsmodels|sympy|nose|networkx)[\w.]*)"
@@ -50,12 +53,22 @@ def why_unconfinable() -> str:
 
 
 def server_settings(course: Course, sandbox: Sandbox, *more_hidden: Path) -> ServerSettings:
-    folders = [course.root, course.source, course.submitted, course.autograded, course.feedback]
-    folders += [course.solutions, course.checks, TEMPLATE, *more_hidden]
+    hidden = sorted(
+        {str(p.resolve()) for p in (course.root, TEMPLATE, *course.private, *more_hidden)}
+    )
     masters = (path.read_bytes() for path in course.source.glob("*/*.ipynb"))
     preload = {name.decode() for master in masters for name in _IMPORT.findall(master)}
-    hidden = sorted({str(folder.resolve()) for folder in folders})
-    return ServerSettings(sandbox, course.limits, hidden, sorted(preload))
+    shared = shared_folders(course, *more_hidden)
+    return ServerSettings(sandbox, course.limits, hidden, shared, sorted(preload), _ceiling())
+
+
+def _ceiling() -> Ceiling:
+    """POLYGRADE_CEILING="landlock=1 namespaces=false" grades as an older system would."""
+    parts = (part.partition("=") for part in os.environ.get("POLYGRADE_CEILING", "").split())
+    try:
+        return msgspec.convert({name: value for name, _, value in parts}, Ceiling, strict=False)
+    except msgspec.ValidationError as error:
+        raise PolygradeError(f"POLYGRADE_CEILING: {error}.") from error
 
 
 class Server:
@@ -76,16 +89,24 @@ class Server:
         if settings.sandbox is Sandbox.USER:
             self.scratch.chmod(0o711)
         self._control, theirs = socket.socketpair()
+        # Another environment of the same Python borrows what it lacks from ours.
+        borrowed = site.getsitepackages() if settings.kernel.python else []
         start = (
             f"import gc, sys; gc.disable(); sys.path.append({str(PACKAGE.parent)!r}); "
+            f"sys.path += {borrowed!r} * (sys.version_info[:2] == {sys.version_info[:2]}); "
             "from polygrade.run.server import main; main()"
         )
         arguments = [str(theirs.fileno()), msgspec.json.encode(settings).decode()]
+        python = settings.kernel.python or (sys.executable,)
+        own_variables = {
+            name: string.Template(value).safe_substitute(os.environ)  # as Jupyter does
+            for name, value in settings.kernel.env
+        }
         with theirs, (self.scratch / "log").open("wb") as log:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-c", start, *arguments],
+                [*python, "-P", "-c", start, *arguments],
                 cwd=self.scratch,
-                env=_environment(self.scratch),
+                env=_environment(self.scratch, python[-1]) | own_variables,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
@@ -93,11 +114,17 @@ class Server:
                 start_new_session=True,
             )
 
-    def open_lane(self) -> socket.socket:
+    @staticmethod
+    def new_folder(parent: Path) -> Path:
+        folder = Path(tempfile.mkdtemp(dir=parent))
+        folder.chmod(0o711)  # a spare user passes through
+        return folder
+
+    def open_lane(self, folder: Path) -> socket.socket:
         ours, theirs = socket.socketpair()
         with theirs:
             try:
-                socket.send_fds(self._control, [b"L"], [theirs.fileno()])
+                socket.send_fds(self._control, [os.fsencode(folder)], [theirs.fileno()])
             except OSError as error:
                 raise self.fault() from error
         return ours
@@ -130,7 +157,7 @@ def remove_folder(folder: Path) -> None:
             subprocess.run([*command, "--", folder], stderr=subprocess.DEVNULL, check=False)
 
 
-def _environment(scratch: Path) -> dict[str, str]:
+def _environment(scratch: Path, python: str) -> dict[str, str]:
     # These choose the processor's kernels and the loader's libraries, and hold no secret.
     kept = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "LD_LIBRARY_PATH")
     one_thread = ("OPENBLAS", "OMP", "MKL", "NUMEXPR")
@@ -143,13 +170,15 @@ def _environment(scratch: Path) -> dict[str, str]:
         "MALLOC_ARENA_MAX": "2",
         "MPLBACKEND": "module://matplotlib_inline.backend_inline",
         "NBGRADER_EXECUTION": "autograde",
-        "PATH": f"{Path(sys.executable).parent}:/usr/local/bin:/usr/bin:/bin:/sbin",
+        "PATH": f"{Path(shutil.which(python) or sys.executable).parent}:{_SYSTEM_PATH}",
         "PIP_NO_INDEX": "1",
         "POLYGRADE_GRADING": "1",
         "PYTHONHASHSEED": "0",
         "PYTHONUSERBASE": site.getuserbase(),
         "PYTHONUTF8": "1",
+        "SHELL": shutil.which("bash", path=_SYSTEM_PATH) or "/bin/sh",
         "TMPDIR": str(scratch),
+        "USER": "student",
         # Only for matplotlib's list of fonts, which takes seconds to rebuild.
         "XDG_CACHE_HOME": os.environ.get("XDG_CACHE_HOME", str(Path.home() / ".cache")),
     }

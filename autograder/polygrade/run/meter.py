@@ -10,6 +10,7 @@ import psutil
 
 from polygrade import files, limits
 from polygrade.results import Outcome, Stopped
+from polygrade.run.workspace import ALL_TEMPORARY
 
 TICK = 0.1
 _BUSY = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
@@ -66,7 +67,7 @@ class Meter:
     def _excess(self, main: psutil.Process, others: list[psutil.Process]) -> Stopped | None:
         if len(others) > limits.PROCESSES:
             return _too_many()
-        threads, memory = main.num_threads(), 0
+        threads, memory = main.num_threads(), _private_temporary_bytes(main.pid)
         for process in others:
             with contextlib.suppress(psutil.Error):
                 threads += process.num_threads()
@@ -106,6 +107,15 @@ def _own_memory(process: psutil.Process) -> int:
         return int(process.memory_full_info().uss)
     except psutil.AccessDenied:
         return int(process.memory_info().rss)
+
+
+def _private_temporary_bytes(pid: int) -> int:
+    """Those folders are kept in memory."""
+    try:
+        usage = os.statvfs(f"/proc/{pid}/root{ALL_TEMPORARY}")
+    except OSError:
+        return 0
+    return (usage.f_blocks - usage.f_bfree) * usage.f_frsize
 
 
 def _is_alive(process: psutil.Process) -> bool:

@@ -22,10 +22,11 @@ for path in {paths!r}:
 
 
 def prove_confinement(lane: Lane, course: Course) -> None:
-    if lane.server.settings.sandbox is Sandbox.NONE:
-        return
+    """Without a sandbox, this proves only that a child starts."""
     folders = [course.solutions, course.checks, course.source, course.submitted, course.state]
     samples = [_some_file(folder) for folder in (*folders, TEMPLATE / "solutions")]
+    if lane.server.settings.sandbox is Sandbox.NONE:
+        samples = []
     with Session(lane, {}) as session:
         run = session.run_cell(_PROBE.format(paths=[str(path) for path in samples if path]))
     if run.stopped or run.ran.error:

@@ -1,42 +1,73 @@
-"""Which files a child may read: the Python installation and the system's programs."""
+"""Which files a child may read: Python, the system's programs and the course's shared folders."""
 
+import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 _SYSTEM = """
-    /bin /lib /lib64 /usr/bin /usr/lib /usr/lib64 /usr/libexec /usr/share /usr/local/bin
-    /usr/local/lib /etc/alternatives /etc/fonts /etc/ld.so.cache /etc/localtime /etc/mime.types
-    /etc/os-release /etc/ssl/certs /dev/urandom /dev/random /dev/zero /proc/cpuinfo /proc/meminfo
-    /proc/stat /sys/devices/system/cpu
+    /bin /sbin /lib /lib64 /usr/bin /usr/sbin /usr/include /usr/lib /usr/lib64 /usr/libexec
+    /usr/share /usr/local/bin /usr/local/lib /etc/alternatives /etc/fonts /etc/ld.so.cache
+    /etc/localtime /etc/matplotlibrc /etc/mime.types /etc/os-release /etc/protocols /etc/services
+    /etc/ssl/certs /dev/urandom /dev/random /dev/zero /proc/cpuinfo /proc/meminfo /proc/stat
+    /sys/devices/system/cpu /sys/fs/cgroup/cpu.max /sys/fs/cgroup/cpu/cpu.cfs_quota_us
+    /sys/fs/cgroup/cpu/cpu.cfs_period_us
 """
-_IN_PREFIX = ("bin", "lib", "lib64", "share", "pyvenv.cfg")
+_IN_PREFIX = ("bin", "include", "lib", "lib64", "share", "pyvenv.cfg")
 
 
-def readable_roots(hidden: list[Path]) -> list[Path]:
-    prefixes = {Path(sys.prefix), Path(sys.base_prefix)}
-    installation = [prefix / name for prefix in prefixes for name in _IN_PREFIX]
-    libraries = [Path(entry).resolve() for entry in sys.path if entry]
-    libraries = [path for path in libraries if not any(map(path.is_relative_to, hidden))]
-    system = map(Path, _SYSTEM.split())
-    roots = {path.resolve() for path in (*system, *installation, *libraries) if path.exists()}
-    return sorted(root for root in roots if not roots.intersection(root.parents))
+class Readable:
+    """Everything below `roots`, except for what is below a `hidden` path inside one."""
+
+    def __init__(self, hidden: Iterable[Path], shared: Iterable[Path]) -> None:
+        self.hidden = list(hidden)
+        prefixes = {Path(sys.prefix), Path(sys.base_prefix)}
+        installation = [prefix / name for prefix in prefixes for name in _IN_PREFIX]
+        searched = [*sys.path, *os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep)]
+        libraries = [
+            path
+            for path in map(Path, searched)
+            if path.is_absolute() and not any(map(path.resolve().is_relative_to, self.hidden))
+        ]
+        wanted = (*map(Path, _SYSTEM.split()), *installation, *libraries, *shared)
+        roots = {path.resolve() for path in wanted if os.path.exists(path)}  # noqa: PTH110
+        self.roots = sorted(root for root in roots if not roots.intersection(root.parents))
+        self.names = [*wanted, Path(sys.executable)]  # as programs spell them, with their links
+        self.hidden += self._installed_courses()
+
+    def holds(self, path: Path) -> bool:
+        return any(map(path.is_relative_to, self.roots))
+
+    def parts(self) -> Iterator[Path]:
+        """Paths that cover the roots except what is hidden in them: Landlock can only allow."""
+        for root in self.roots:
+            yield from _around(root, self.hidden)
+
+    def _installed_courses(self) -> list[Path]:
+        """The answers inside any installed copy of polygrade, not only the one that is running."""
+        sites = [*self.roots, *map(Path, sys.path)]
+        sites += [site for root in self.roots for site in root.glob("python3*/*-packages")]
+        return [p.resolve() for site in sites if (p := site / "polygrade" / "template").is_dir()]
 
 
-def installed_courses(roots: list[Path]) -> list[Path]:
-    """The answers inside any installed copy of polygrade, not only the one that is running."""
-    sites = [*roots, *map(Path, sys.path)]
-    sites += [site for root in roots for site in root.glob("python3*/*-packages")]
-    return [p.resolve() for site in sites if (p := site / "polygrade" / "template").is_dir()]
+def links_on_the_way(paths: Iterable[Path]) -> set[Path]:
+    """The symbolic links that are followed when these paths are opened."""
+    links, pending = set(), list(paths)
+    while pending:
+        path = pending.pop()
+        for step in filter(os.path.islink, (path, *path.parents)):
+            if (link := step.parent.resolve() / step.name) not in links:
+                links.add(link)
+                pending.append(link.parent / link.readlink())
+    return links
 
 
-def around(root: Path, hidden: list[Path]) -> Iterator[Path]:
-    """Paths that cover `root` except what is hidden in it: Landlock can only allow."""
-    inside = [path for path in hidden if path.is_relative_to(root)]
+def _around(root: Path, hidden: list[Path]) -> Iterator[Path]:
+    inside = [path for path in hidden if path.is_relative_to(root) and path.exists()]
     if not inside:
         yield root
     elif root not in inside:
         for part in root.iterdir():
             # A rule on a link would be a rule on its target.
             if not part.is_symlink():
-                yield from around(part, inside)
+                yield from _around(part, inside)

@@ -7,6 +7,7 @@ takes its children with it, when its socket closes, however the grader died.
 import contextlib
 import functools
 import os
+import select
 import signal
 import socket
 import subprocess
@@ -16,11 +17,14 @@ from pathlib import Path
 
 import msgspec
 
-from polygrade.run.child import run_child
+from polygrade.run.broker import Broker
 from polygrade.run.confine import Confinement
 from polygrade.run.settings import ServerSettings
-from polygrade.run.shell import Shell
-from polygrade.run.warm import warm_shell
+from polygrade.run.warm import freeze_memory, warm_shell
+from polygrade.run.workspace import Workspace
+
+_LONGEST_PATH = 4096
+RunChild = Callable[[socket.socket, socket.socket, Workspace], None]
 
 
 def main() -> None:
@@ -29,11 +33,23 @@ def main() -> None:
     del sys.argv[1:]
     scratch = Path.cwd()
     try:
-        shell = warm_shell(settings.preload)
-        confinement = Confinement(settings, scratch)
-        while descriptors := socket.recv_fds(control, 1, 1)[1]:
+        confinement = Confinement(settings, scratch)  # while this process is still quick to fork
+        shell = warm_shell(settings.preload, confinement)
+        from polygrade.run.nursery import Nursery
+
+        freeze_memory()
+
+        def run_lane(line: socket.socket, folder: Path) -> None:
+            nursery = Nursery(shell, confinement, folder)
+            while _run_child(line, nursery.run, confinement, nursery.folder, settings):
+                pass
+
+        while True:
+            folder, descriptors, _, _ = socket.recv_fds(control, _LONGEST_PATH, 1)
+            if not descriptors:
+                break
             with socket.socket(fileno=descriptors[0]) as line:
-                _fork(control, functools.partial(_run_lane, line, shell, confinement))
+                _fork([control], functools.partial(run_lane, line, Path(os.fsdecode(folder))))
         with contextlib.suppress(ChildProcessError):
             while True:
                 os.wait()
@@ -44,11 +60,12 @@ def main() -> None:
     os._exit(0)
 
 
-def _fork(parents_socket: socket.socket, work: Callable[[], None]) -> int:
+def _fork(parents_sockets: list[socket.socket], work: Callable[[], None]) -> int:
     if pid := os.fork():
         return pid
     try:
-        parents_socket.close()
+        for parents in parents_sockets:
+            parents.close()
         os.setpgid(0, 0)
         work()
     except Exception as error:
@@ -57,31 +74,52 @@ def _fork(parents_socket: socket.socket, work: Callable[[], None]) -> int:
         os._exit(0)
 
 
-def _run_lane(line: socket.socket, shell: Shell, confinement: Confinement) -> None:
-    confinement.enter_lane()
-    while True:
-        folder, descriptors, _, _ = socket.recv_fds(line, 4096, 1)
-        if not descriptors:
-            return
-        with socket.socket(fileno=descriptors[0]) as channel:
-            channel.set_inheritable(False)
-            place = Path(os.fsdecode(folder))
-            pid = _fork(line, functools.partial(run_child, channel, place, shell, confinement))
-        try:
-            line.sendall(os.getpid().to_bytes(4) + pid.to_bytes(4))
-            line.recv(1)
-        finally:
-            status = _end_group(pid)
-        line.sendall(status.to_bytes(4, signed=True))
+def _run_child(
+    line: socket.socket,
+    run: RunChild,
+    confinement: Confinement,
+    folder: Path,
+    settings: ServerSettings,
+) -> bool:
+    """Start a child when the worker asks, and end it when the worker asks again or has gone."""
+    name, descriptors, _, _ = socket.recv_fds(line, _LONGEST_PATH, 1)
+    if not descriptors:
+        return False
+    workspace = Workspace(folder / os.fsdecode(name), settings.shared)
+    ours, theirs = socket.socketpair()
+    with socket.socket(fileno=descriptors[0]) as channel, theirs:
+        channel.set_inheritable(False)
+        pid = _fork([line, ours], functools.partial(run, channel, theirs, workspace))
+    try:
+        with ours:
+            broker = confinement.broker(ours, pid, workspace)
+        if broker:
+            _serve(broker, line)
+        line.recv(1)
+    finally:
+        status = _end_family(pid, confinement.abilities.namespaces)
+    line.sendall(status.to_bytes(4, signed=True))
+    return True
 
 
-def _end_group(pid: int) -> int:
+def _serve(broker: Broker, line: socket.socket) -> None:
+    """Until the worker speaks, or the child and all that it started have gone."""
+    poll = select.poll()
+    for descriptor in (line, broker.listener):
+        poll.register(descriptor, select.POLLIN)
+    while poll.poll() == [(broker.listener, select.POLLIN)]:
+        broker.answer()
+    os.close(broker.listener)
+
+
+def _end_family(pid: int, in_namespace: bool) -> int:
     """Kill a child and all that it started. Returns its exit code, or minus its signal."""
-    for kill in (os.killpg, os.kill):
+    family = -1 if in_namespace and os.getpid() == 1 else -pid
+    for target in (family, pid):
         with contextlib.suppress(ProcessLookupError, PermissionError):
-            kill(pid, signal.SIGKILL)
+            os.kill(target, signal.SIGKILL)
     status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
     with contextlib.suppress(ChildProcessError):
         while True:
-            os.waitpid(-pid, 0)
+            os.waitpid(family, 0)
     return status

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +14,7 @@ from polygrade.run import wire
 from polygrade.run.kernel import Kernel, Lane, Lend, new_ticket
 from polygrade.run.launch import remove_folder
 from polygrade.run.meter import Meter, out_of_memory
+from polygrade.run.workspace import Workspace
 
 _NO_SPACE = "No space left on device"
 
@@ -28,11 +28,11 @@ class CellRun:
 class Session:
     def __init__(self, lane: Lane, inputs: Mapping[str, Path]) -> None:
         self.limits = lane.limits
-        self.folder: Path | None = None
+        self.workspace: Workspace | None = None
         self._lane = lane
         self._inputs = inputs
         self._kernel: Kernel | None = None
-        self._history: list[tuple[str, bool]] = []
+        self._history: list[tuple[str, wire.Role]] = []
         self._accidents = 0
 
     def __enter__(self) -> Self:
@@ -42,8 +42,8 @@ class Session:
         try:
             self.end_kernel()
         finally:
-            if self.folder:
-                remove_folder(self.folder)
+            if self.workspace:
+                remove_folder(self.workspace.root)
 
     def end_kernel(self) -> None:
         if self._kernel:
@@ -51,19 +51,18 @@ class Session:
 
     def files_left(self) -> dict[str, Path]:
         """The ordinary files in the working folder, once the kernel has ended."""
-        assert self.folder
+        assert self.workspace
         try:
-            return {
-                n: p for n, p in files.regular_files(self.folder).items() if os.access(p, os.R_OK)
-            }
+            left = files.regular_files(self.workspace.folder)
+            return {name: path for name, path in left.items() if os.access(path, os.R_OK)}
         except OSError:
             return dict(self._inputs)  # the notebook made its own folder unreadable
 
-    def run_cell(self, source: str, by_instructor: bool = False) -> CellRun:
-        request = wire.RunCell(new_ticket(), source, by_instructor)
+    def run_cell(self, source: str, role: wire.Role = wire.Role.STUDENT) -> CellRun:
+        request = wire.RunCell(new_ticket(), source, role)
         ran, stopped = self.ask(request, Meter(self.limits))
-        if ran and not (stopped and by_instructor):
-            self._history.append((source, by_instructor))
+        if ran and (not stopped or role is wire.Role.STUDENT):
+            self._history.append((source, role))
         ran = ran or wire.CellRan(0, [])
         if ran.error and _NO_SPACE in ran.error.message and self._disk_is_full():
             raise GraderFault(f"the disk that holds {self._lane.server.scratch} is full")
@@ -95,11 +94,13 @@ class Session:
 
     def _living_kernel(self) -> Kernel:
         while not (self._kernel and self._kernel.alive):
-            if self.folder:
-                remove_folder(self.folder)
-            self.folder = Path(tempfile.mkdtemp(dir=self._lane.server.scratch))
-            files.copy_files(self._inputs, self.folder)
-            self._kernel = Kernel(self._lane, self.folder)
+            if self.workspace:
+                remove_folder(self.workspace.root)
+            server = self._lane.server
+            self.workspace = Workspace(server.new_folder(self._lane.folder), server.settings.shared)
+            self.workspace.make()
+            files.copy_files(self._inputs, self.workspace.folder)
+            self._kernel = Kernel(self._lane, self.workspace.root)
             for position, cell in enumerate(self._history):
                 self._kernel.ask(wire.RunCell(new_ticket(), *cell), Meter(self.limits))
                 if not self._kernel.alive:

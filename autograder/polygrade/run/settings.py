@@ -5,6 +5,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from polygrade.limits import RunLimits
+from polygrade.master import Kernelspec
 
 
 class Sandbox(StrEnum):
@@ -13,8 +14,19 @@ class Sandbox(StrEnum):
     NONE = "none"
 
 
+class Ceiling(Struct, frozen=True, forbid_unknown_fields=True):
+    """The most of the system that the sandbox uses. A lower one stands for an older machine."""
+
+    landlock: int = 99
+    namespaces: bool = True
+    broker: bool = True
+
+
 class ServerSettings(Struct, frozen=True):
     sandbox: Sandbox
     limits: RunLimits
     hidden: list[str]  # folders that no child may read, even inside the Python installation
+    shared: dict[str, list[str]]  # folders that every child may read, with their relative names
     preload: list[str]
+    ceiling: Ceiling = Ceiling()
+    kernel: Kernelspec = Kernelspec()

@@ -1,105 +1,162 @@
-"""An IPython shell that runs cells as ipykernel does, and keeps their output as data."""
+"""ipykernel's own kernel and shell, without their sockets, and with each cell's result as data."""
 
+import ast
+import asyncio
 import builtins
 import contextlib
-import getpass
+import contextvars
 import linecache
+import logging
+import os
 import subprocess
 import sys
+import threading
 import traceback
 import unittest
-from types import FrameType
-from typing import Any, NoReturn
+from types import CodeType, FrameType, SimpleNamespace
+from typing import Any
 
 import numpy as np
-from ipykernel.zmqshell import KernelMagics
-from IPython.core.displayhook import DisplayHook
-from IPython.core.displaypub import DisplayPublisher
+from ipykernel import zmqshell
+from ipykernel.ipkernel import IPythonKernel
+from IPython.core.compilerop import CachingCompiler
 from IPython.core.error import StdinNotImplementedError
-from IPython.core.interactiveshell import InteractiveShell
+from IPython.core.interactiveshell import ExecutionResult
+from tornado.ioloop import IOLoop
 from traitlets.config import Config
 
-from polygrade.run.outputs import Outputs, OutStream, encodable
-from polygrade.run.wire import CellRan, Error, RunCell
+from polygrade import limits
+from polygrade.results import Cause, Obstacle
+from polygrade.run.lineage import Lineage, nested_code
+from polygrade.run.obstacles import Lookout
+from polygrade.run.outputs import Messages, Outputs, OutStream, encodable
+from polygrade.run.wire import CellRan, Error, Role, RunCell
 
 _REPORTERS = ("traceback", "unittest", "logging", "IPython")
+_PAUSE = 0.05  # after a cell, for the tasks that it left running
+# Stands for a line that fails only away from home, but through nothing that the grader did.
+_ELSEWHERE = Obstacle(Cause.FILE, "", certain=False)
 
 
-class _Publisher(DisplayPublisher):
-    def publish(self, data: dict[str, Any], *_: Any, **__: Any) -> None:
-        self.shell.outputs.display(data)
+class _Kernel(IPythonKernel):
+    def raw_input(self, *_: object, **__: object) -> str:
+        raise StdinNotImplementedError("input() was called, but nobody can type during grading.")
 
-    def clear_output(self, wait: bool = False) -> None:
-        self.shell.outputs.clear_on_next = True
-        if not wait:
-            self.shell.outputs.clear()
+    getpass = raw_input
 
 
-class _ResultHook(DisplayHook):
-    shell: Any
+class ZMQInteractiveShell(zmqshell.ZMQInteractiveShell):
+    """Libraries look for this name to tell whether they are in a notebook."""
 
-    def write_output_prompt(self) -> None:
-        """There is no terminal to prompt on."""
-
-    def write_format_data(self, format_dict: dict[str, Any], md_dict: Any = None) -> None:
-        self.shell.outputs.display(format_dict, is_result=True)
-
-    def finish_displayhook(self) -> None:
-        self._is_active = False
-
-
-def _no_input(*_: object, **__: object) -> NoReturn:
-    raise StdinNotImplementedError("input() was called, but nobody can type during grading.")
-
-
-class Shell(InteractiveShell):
     outputs: Outputs
+    lineage: Lineage
+    lookout: Lookout | None = None
 
     @classmethod
     def start(cls) -> "Shell":
-        config = Config(HistoryManager={"enabled": False})
-        shell: Shell = cls.instance(
-            config=config, display_pub_class=_Publisher, displayhook_class=_ResultHook
+        outputs = Outputs()
+        sys.stdout = OutStream("stdout", outputs)
+        sys.stderr = errors = OutStream("stderr", outputs)
+        kernel = _Kernel.instance(
+            config=Config(HistoryManager={"enabled": False}),
+            log=logging.Logger("quiet", logging.CRITICAL),
+            session=Messages(outputs),
+            shell_class=cls,
         )
-        shell.outputs = Outputs()
-        shell.forget_cells()
-        shell.register_magics(KernelMagics)
-        shell.set_hook("show_in_pager", lambda *_, **__: None, 1)
+        kernel.shell_channel_thread = SimpleNamespace(parent_thread=threading.main_thread())
+        shell = kernel.shell
+        assert isinstance(shell, cls)
+        shell.compile = CachingCompiler()  # ipykernel's hashes each cell in Python, for debuggers
+        shell.outputs, errors.overhear = outputs, shell._overhear
         shell.push({"exit": sys.exit, "quit": sys.exit}, interactive=False)
-        vars(builtins).update(input=_no_input, exit=sys.exit, quit=sys.exit)
-        vars(getpass).update(getpass=_no_input)
-        sys.stdout = OutStream("stdout", shell.outputs)
-        sys.stderr = OutStream("stderr", shell.outputs, shell._overhear)
+        vars(builtins).update(input=kernel.raw_input, exit=sys.exit, quit=sys.exit)
+        shell.begin_notebook()
         return shell
 
-    def forget_cells(self) -> None:
+    def begin_notebook(self) -> None:
+        self.lineage = Lineage(self.user_ns)
+        self.loop = asyncio.new_event_loop()
+        asyncio.set_event_loop(self.loop)
+        self.context = contextvars.copy_context()  # numpy and decimal keep their settings in it
         self._instructors_files: set[str] = set()
-        self._by_instructor = False
-        self._cell_file = ""
+        self._begin_cell(Role.STUDENT)
+
+    def _begin_cell(self, role: Role) -> None:
+        self._role = role
+        self._cell_file = self._complaint = ""
         self._error: Error | None = None
-        self._complaint = ""
+        self._obstacles: set[Obstacle] = set()
+        self._transformed = ("", "")
 
     def run(self, request: RunCell) -> CellRan:
-        self._by_instructor, self._cell_file = request.by_instructor, ""
-        self._error, self._complaint = None, ""
-        value = None
+        self._begin_cell(request.role)
+        self.last_execution_result = ExecutionResult(None)
+        task = self.loop.create_task(self._execute(request.source), context=self.context)
         try:
-            result = self.run_cell(request.source, store_history=True)
-            value, failure = result.result, result.error_before_exec or result.error_in_exec
-        except BaseException as error:  # an interrupt can land inside IPython itself
-            failure = error
+            self.loop.run_until_complete(task)
+        except (KeyboardInterrupt, asyncio.CancelledError) as interrupt:  # outside the cell's code
+            task.cancel()
+            self._report(interrupt)
+        result = self.last_execution_result
+        value, failure = result.result, result.error_before_exec or result.error_in_exec
         if failure is not None and self._error is None:
             self._report(failure)
-        self._by_instructor = False
-        score, is_numpy = _as_score(value), isinstance(value, np.generic | np.ndarray)
-        outputs = self.outputs.take()
-        return CellRan(request.ticket, outputs, self._error, score, is_numpy, self._complaint)
+        self._role = Role.STUDENT
+        return CellRan(
+            request.ticket,
+            self.outputs.take(),
+            self._error,
+            _as_score(value),
+            isinstance(value, np.generic | np.ndarray),
+            self._complaint,
+            reportable(self._obstacles),
+        )
+
+    async def _execute(self, source: str) -> None:
+        self.kernel.io_loop = IOLoop.current()
+        await self.kernel.do_execute(source, silent=False)
+        if others := asyncio.all_tasks() - {asyncio.current_task()}:
+            await asyncio.wait(others, timeout=_PAUSE)
+
+    def transform_cell(self, raw_cell: str) -> str:
+        """The kernel and the shell each ask, and it takes longer than most cells do."""
+        if raw_cell != self._transformed[0] or self._cell_file:
+            self._transformed = raw_cell, super().transform_cell(raw_cell)
+        return self._transformed[1]
+
+    def should_run_async(self, raw_cell: str, **options: Any) -> bool:
+        may_wait = "await" in raw_cell or "async" in raw_cell
+        return may_wait and bool(super().should_run_async(raw_cell, **options))
 
     async def run_ast_nodes(self, nodelist: Any, cell_name: str, *args: Any, **kwargs: Any) -> Any:
         self._cell_file = self._cell_file or cell_name
-        if self._by_instructor:
+        if self._role is not Role.STUDENT:
             self._instructors_files.add(cell_name)
-        return await super().run_ast_nodes(nodelist, cell_name, *args, **kwargs)
+        nodes = [part for node in nodelist for part in _one_import_each(node)]
+        return await super().run_ast_nodes(nodes, cell_name, *args, **kwargs)
+
+    async def run_code(self, code_obj: CodeType, result: Any = None, **options: Any) -> bool:
+        """Run one statement. The cell carries on if it failed only for being run here."""
+        earlier, printed = result and result.error_in_exec, self.outputs.text_room
+        failed = bool(await super().run_code(code_obj, result, **options))
+        if not (lookout := self.lookout):
+            return failed
+        error = result.error_in_exec if result and result.error_in_exec is not earlier else None
+        if lookout.started_something:
+            lookout.printed(self.outputs.text_since(printed))
+        codes = (code_obj, *nested_code(code_obj))
+        lookout.mentioned([text for c in codes for text in c.co_consts if isinstance(text, str)])
+        if is_timing := isinstance(error, KeyboardInterrupt) and "timeit" in code_obj.co_consts:
+            lookout.meet(Cause.TIMING, "")
+        is_excused = lookout.error(error) or is_timing
+        met = lookout.take() | ({_ELSEWHERE} if is_excused else set())
+        missed = error.name if isinstance(error, NameError) and error.name else ""
+        obstacles = self.lineage.follow(code_obj, met, missed)
+        self._obstacles |= obstacles
+        follows = isinstance(error, Exception) and any(
+            o.certain or not o.subject for o in obstacles
+        )
+        return failed and (self._role is Role.TEST or not (is_excused or follows))
 
     def showtraceback(self, exc_tuple: Any = None, *_: Any, **__: Any) -> None:
         # IPython's own traceback takes longer than most notebooks, and would quote hidden tests.
@@ -129,7 +186,7 @@ class Shell(InteractiveShell):
                 report.cell_line = line or 0
             if self._is_students(frame):
                 report.line, report.source = line or 0, linecache.getline(file, line or 0)
-        if isinstance(error, SyntaxError) and not self._by_instructor and not report.source:
+        if isinstance(error, SyntaxError) and self._role is Role.STUDENT and not report.source:
             report.message = encodable(str(error.msg))
             report.line, report.source = int(error.lineno or 0), str(error.text or "")
         report.source = encodable(report.source.strip()[:200])
@@ -142,29 +199,58 @@ class Shell(InteractiveShell):
 
     def _overhear(self, text: str, frame: FrameType | None) -> None:
         """Note what a test itself writes to stderr, as opposed to the code that it calls."""
-        if not self._by_instructor:
+        if self._role is Role.STUDENT:
             return
         while frame and str(frame.f_globals.get("__name__")).startswith(_REPORTERS):
             frame = frame.f_back
         if frame and frame.f_code.co_filename in self._instructors_files:
             self._complaint = encodable(self._complaint + text)[-2000:]
 
-    def system(self, cmd: str) -> None:
-        """Run a `!` line through a pipe: a child has no pseudo-terminals."""
-        command = self.var_expand(cmd, depth=1)
-        if command.rstrip().endswith("&"):
-            raise OSError("Background processes not supported.")
-        process = subprocess.Popen(
-            command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace"
-        )
-        assert process.stdout
-        with process.stdout:
-            while text := process.stdout.read(8192):
-                sys.stdout.write(text)
-        self.user_ns["_exit_code"] = process.wait()
+    def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> Any:
+        output = super().getoutput(cmd, split, depth + 1)
+        if self.lookout:
+            self.lookout.printed(output.n[-10_000:])
+        return output
 
     def enable_gui(self, gui: object = None) -> None:
         """Figures are inline, so there is no event loop to start."""
+
+    def enable_matplotlib(self, gui: str | None = None) -> Any:
+        """Whatever window the student drew in, the marker is to see the figure."""
+        return super().enable_matplotlib(gui if gui in ("agg", "pdf", "ps", "svg") else "inline")
+
+
+Shell = ZMQInteractiveShell
+
+
+def do_without_terminals() -> None:
+    """Run `!` lines through a pipe, where ipykernel would open a pseudo-terminal."""
+
+    def system(command: str) -> int:
+        with subprocess.Popen(
+            [os.environ.get("SHELL", "sh"), "-c", command],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            errors="replace",
+        ) as process:
+            assert process.stdout
+            while text := process.stdout.read(8192):
+                sys.stdout.write(text)
+        return process.returncode
+
+    vars(zmqshell).update(system=system)
+
+
+def reportable(obstacles: set[Obstacle]) -> list[Obstacle]:
+    ranked = sorted(obstacles - {_ELSEWHERE}, key=lambda o: (not o.certain, o.cause, o.subject))
+    return ranked[: limits.OBSTACLES]
+
+
+def _one_import_each(node: ast.stmt) -> list[ast.stmt]:
+    """So that `import plotly, numpy` still gives numpy."""
+    if not isinstance(node, ast.Import):
+        return [node]
+    return [ast.copy_location(ast.Import([alias]), node) for alias in node.names]
 
 
 def _as_score(value: Any) -> bool | float | None:

@@ -1,89 +1,89 @@
-"""Pay once, before any fork, for everything that a notebook would otherwise pay for."""
+"""Pay once, before any fork, for everything that a notebook would otherwise pay for.
+
+All of this is for speed alone, so a step that no longer fits a library is left out.
+"""
 
 import contextlib
-import ctypes
 import gc
 import importlib
-import mmap
 import os
 import sys
-from typing import Any
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from polygrade.run.pictures import draw_figures_once
-from polygrade.run.shell import Shell
-from polygrade.run.wire import RunCell
+from polygrade import limits
+from polygrade.run.confine import Confinement
+from polygrade.run.semaphores import do_without_shared_memory
+from polygrade.run.wire import Role, RunCell
 
-_REHEARSAL = (
+if TYPE_CHECKING:
+    from polygrade.run.shell import Shell
+
+REHEARSAL = (
     "import numpy as np, numpy.polynomial, numpy.testing, matplotlib.pyplot as plt, polycheck",
-    "%matplotlib inline",
+    "%matplotlib inline\nget_ipython().db",
     "plt.scatter(*np.random.default_rng(0).random((2, 3))); plt.plot([0, 1], label='a')\n"
     "plt.title('$a^2$'); plt.legend(); plt.show()",
-    "print(np.linalg.lstsq(np.eye(2), np.ones(2))); np.eye(2)",
-    "assert False",
+    "plt.close('all'); print(np.linalg.lstsq(np.eye(2), np.ones(2))); np.eye(2)",
+    "plt.draw_if_interactive.called = False; assert False",
 )
 
 
-def warm_shell(preload: list[str]) -> Shell:
-    shell = Shell.start()
-    draw_figures_once()
+def warm_shell(preload: list[str], confinement: Confinement) -> "Shell":
+    if (os.cpu_count() or 0) > limits.CORES:  # or a pool with a process for each would be stopped
+        vars(os).update(cpu_count=lambda: limits.CORES)
+    if not confinement.has_shared_memory:
+        do_without_shared_memory()
+    with _without("debugpy"):  # nobody debugs here, and it is slow to load
+        from polygrade.run.shell import Shell, do_without_terminals
+
+        shell = Shell.start()
+    if not confinement.has_terminals:
+        do_without_terminals()
+    with contextlib.suppress(Exception):
+        importlib.import_module("polygrade.run.timing").shorten_timeit(shell)
+    with contextlib.suppress(Exception):
+        importlib.import_module("polygrade.run.pictures").draw_figures_once()
     for module in preload:
         with contextlib.suppress(Exception):  # the notebook's own import will report it
             importlib.import_module(module)
-    before = dict(shell.user_ns)
-    for source in _REHEARSAL:
-        ran = shell.run(RunCell(0, source, by_instructor=False))
-        if ran.error and source != _REHEARSAL[-1]:
-            raise RuntimeError(f"{ran.error.name}: {ran.error.message}")
-    _forget_rehearsal(shell, before)
-    _close_fonts()
-    _use_nameless_semaphores()
+    _rehearse(shell)
     for name in ("MPLCONFIGDIR", "XDG_CACHE_HOME", "IPYTHONDIR"):
         os.environ.pop(name, None)
-    gc.collect()
-    gc.freeze()
-    gc.enable()  # launch.py turned it off, before the imports
     return shell
 
 
-def _forget_rehearsal(shell: Shell, namespace: dict[str, Any]) -> None:
+def freeze_memory() -> None:
+    """Call this last, so that the children share what the server holds instead of copying it."""
+    for name, module in sys.modules.items():
+        if name.partition(".")[0] in ("polygrade", "polycheck"):
+            vars(module).pop("__file__", None)  # or %autoreload would try to read them
+    gc.collect()
+    gc.freeze()
+    gc.enable()  # launch.py turned it off, before the imports
+
+
+def _rehearse(shell: "Shell") -> None:
+    namespace = dict(shell.user_ns)
+    for source in REHEARSAL:
+        shell.run(RunCell(0, source, Role.STUDENT))
+    shell.loop.close()
     shell.displayhook.flush()
     shell.user_ns.clear()
     shell.user_ns.update(namespace)
     shell.user_ns_hidden.update({name: namespace.get(name, "") for name in ("_", "__", "___")})
     assert shell.history_manager
-    shell.history_manager.reset(new_session=False)
+    history = shell.history_manager
+    history.reset(new_session=False)
+    del history.input_hist_parsed[1:], history.input_hist_raw[1:]
+    vars(history).update(_i00="", _i="", _ii="", _iii="")
     shell.execution_count = 1
-    shell.forget_cells()
-    sys.modules["matplotlib.pyplot"].draw_if_interactive.called = False
-    for name, module in sys.modules.items():
-        if name.partition(".")[0] in ("polygrade", "polycheck"):
-            vars(module).pop("__file__", None)  # or %autoreload would try to read them
 
 
-def _close_fonts() -> None:
-    """Children would share an open font's file position."""
-    from matplotlib import font_manager, mathtext
-
-    font_manager._get_font.cache_clear()  # type: ignore[attr-defined]
-    mathtext.MathTextParser._parse_cached.cache_clear()  # type: ignore[attr-defined]
-
-
-def _use_nameless_semaphores() -> None:
-    """Let multiprocessing work without /dev/shm, through which students could pass notes."""
-    import _multiprocessing
-
-    named = _multiprocessing.SemLock
-    libc = ctypes.CDLL(None)
-    pages = []
-
-    class NamelessLock:
-        SEM_VALUE_MAX = named.SEM_VALUE_MAX
-
-        def __new__(cls, kind: int, value: int, most: int, *_: object) -> Any:
-            pages.append(mmap.mmap(-1, mmap.PAGESIZE))
-            address = ctypes.addressof(ctypes.c_char.from_buffer(pages[-1]))
-            libc.sem_init(ctypes.c_void_p(address), 1, value)
-            return named._rebuild(address, kind, most, None)
-
-    if sys.platform == "linux":
-        vars(_multiprocessing).update(SemLock=NamelessLock)
+@contextlib.contextmanager
+def _without(module: str) -> Iterator[None]:
+    sys.modules[module] = None  # type: ignore[assignment]
+    try:
+        yield
+    finally:
+        del sys.modules[module]

@@ -1,19 +1,31 @@
 """The messages between the grader and a child. Whatever a child sends is hostile input."""
 
+from enum import StrEnum
 from typing import Any, Literal
 
 from msgspec import DecodeError, Struct, msgpack
 
 from polygrade import limits
+from polygrade.results import Obstacle
 
 HEADER_BYTES = 4
 READY = b"ready"
+# A child that cannot reply any more says why by its exit code.
+EXIT_OUT_OF_MEMORY, EXIT_OUR_FAULT = 86, 87
+
+
+class Role(StrEnum):
+    """Whose cell it is."""
+
+    STUDENT = "student"
+    GIVEN = "given"
+    TEST = "test"
 
 
 class RunCell(Struct, tag=True):
     ticket: int
     source: str
-    by_instructor: bool
+    role: Role
 
 
 class CallFunction(Struct, tag=True):
@@ -63,12 +75,14 @@ class CellRan(Struct, tag=True):
     value: bool | float | None = None  # the last expression, if it can be a score
     value_is_numpy: bool = False
     complaint: str = ""  # what the instructor's own code wrote to stderr
+    obstacles: list[Obstacle] = []
     starved: bool = False  # the memory limit is still used up
 
 
 class Answered(Struct, tag=True):
     ticket: int
     values: list[Any] | None  # None if the name is not defined
+    obstacles: list[Obstacle] = []
     starved: bool = False
 
 

@@ -1,0 +1,49 @@
+"""What a student is told about an obstacle, and what the instructor can do about it."""
+
+from polygrade.results import Cause, Obstacle
+from polygrade.shared import SETTING
+
+_AGAIN = "and grade again, or mark by hand."
+_WORDS = {
+    Cause.MODULE: (
+        "uses {}, a module that the grader does not have",
+        f"Install it, or put the student's file of that name in submitted/, {_AGAIN}",
+    ),
+    Cause.PROGRAM: ("runs `{}`, a program that the grader does not have", f"Install it {_AGAIN}"),
+    Cause.FILE: (
+        "uses `{}`, which is outside its own folder",
+        f"If that is data to be read, add its folder to {SETTING} in nbgrader_config.py {_AGAIN}",
+    ),
+    Cause.NETWORK: (
+        "needs the network{}, which is closed during grading",
+        "Mark by hand. If the whole class fetches one file, put it beside the master instead.",
+    ),
+    Cause.REFUSAL: (
+        "does something that the sandbox refused ({})",
+        f"If this system lacks user namespaces, move to one that has them {_AGAIN}",
+    ),
+    Cause.TIMING: ("ran out of time inside `%timeit`{}", f"Raise c.Execute.timeout {_AGAIN}"),
+    Cause.KERNEL: (
+        "was run without its kernel, {}",
+        f"Install polygrade in that kernel's environment, with Python 3.11 or later, {_AGAIN}",
+    ),
+    Cause.GRADER: ("met a fault in the grader's own code ({})", "Mark by hand, and report it."),
+}
+
+
+def what_happened(obstacle: Obstacle) -> str:
+    """The end of a sentence that begins with the answer."""
+    subject = obstacle.subject
+    if obstacle.cause is Cause.NETWORK and subject:
+        subject = f" to reach {subject}"
+    return _WORDS[obstacle.cause][0].format(subject)
+
+
+def remedy(obstacle: Obstacle) -> str:
+    return _WORDS[obstacle.cause][1]
+
+
+def told_to_student(obstacle: Obstacle) -> str:
+    return (
+        f"This answer {what_happened(obstacle)}. It may be right, so its mark waits for a person."
+    )

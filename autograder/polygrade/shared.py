@@ -1,0 +1,81 @@
+"""The folders of data that a course lets every notebook read."""
+
+import os
+import re
+import tempfile
+from pathlib import Path
+
+from polygrade import files
+from polygrade.course import CONFIG_FILE, Course
+from polygrade.errors import PolygradeError
+
+SETTING = "c.Polygrade.shared_folders"
+_OF_THE_MACHINE = ("/dev", "/etc", "/proc", "/run", "/sys")
+_OF_A_COURSE = (".polygrade", "gradebook.db")
+_OF_A_MASTER = re.compile(rb"BEGIN (SOLUTION|HIDDEN TESTS)")
+
+
+def named_folders(course: Course) -> list[Path]:
+    """As the setting spells them, made absolute."""
+    named = course.config.Polygrade.get("shared_folders", [])
+    if hasattr(named, "get_value"):  # the config appended to the list
+        named = named.get_value([])
+    named = [named] if isinstance(named, str | Path) else named
+    if not isinstance(named, list | tuple) or not all(isinstance(n, str | Path) for n in named):
+        raise PolygradeError(f"{course.root / CONFIG_FILE}: {SETTING} must be a list of paths.")
+    return [Path(os.path.normpath(course.root / Path(name).expanduser())) for name in named]
+
+
+def shared_folders(course: Course, *more_private: Path) -> dict[str, list[str]]:
+    """Each folder, with the names that it has after any number of `..`. Raises PolygradeError."""
+    private = [*course.private, *(path.resolve() for path in more_private)]
+    shared = {}
+    for folder in named_folders(course):
+        if reason := _why_refused(folder.resolve(), course, private):
+            raise PolygradeError(
+                f"{course.root / CONFIG_FILE}: {SETTING} names {folder}, which {reason}. "
+                "Nothing was graded."
+            )
+        from_course = re.sub(r"^(\.\./)+", "", os.path.relpath(folder, course.root))
+        shared[str(folder)] = sorted({folder.name, from_course})
+    return shared
+
+
+def shared_digest(course: Course) -> str:
+    """By size and time, since shared data may be large."""
+    found = (
+        (
+            str(folder),
+            name,
+            (status := entry.stat(follow_symlinks=False)).st_size,
+            status.st_mtime_ns,
+        )
+        for folder in filter(Path.is_dir, named_folders(course))
+        for name, entry in files.walk(folder)
+    )
+    return files.digest({}, sorted(found))
+
+
+def _why_refused(folder: Path, course: Course, private: list[Path]) -> str:
+    if not folder.is_dir():
+        return "is not a folder"
+    machine = [*map(Path, _OF_THE_MACHINE)]
+    if any(map(folder.is_relative_to, machine)) or Path(
+        tempfile.gettempdir()
+    ).resolve().is_relative_to(folder):
+        return "holds more than data: every student could read the grader's own files"
+    for place in private:
+        # Data often lies in source/, beside the assignments.
+        is_inside = folder.is_relative_to(place) and place != course.source.resolve()
+        if place.is_relative_to(folder) or is_inside:
+            return f"would show students {max(place, folder)}, where answers or marks are kept"
+    for name, entry in files.walk(folder, everything=True):
+        is_notebook = name.endswith(".ipynb") and entry.is_file(follow_symlinks=False)
+        if entry.name in _OF_A_COURSE or (is_notebook and _is_master(Path(entry.path), course)):
+            return f"would show students {entry.path}, where answers or marks are kept"
+    return ""
+
+
+def _is_master(notebook: Path, course: Course) -> bool:
+    in_source = notebook.is_relative_to(course.source.resolve())
+    return in_source or bool(_OF_A_MASTER.search(notebook.read_bytes()))
