@@ -1,6 +1,7 @@
 """The answers that synthetic students choose from: a level's references, variants and mistakes."""
 
 import contextlib
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -56,6 +57,8 @@ def _entry(course: Course, suite: Suite, collected: Collected, name: str) -> Ent
     for answer, share in known:
         with contextlib.suppress(ValueError, SyntaxError, NameError):
             code = _code(course, name, answer)
+            for other in suite.exercises.keys() - {name}:  # or a helper would correct that answer
+                code = re.sub(rf"\b{other}\b", f"own_{other}", code)
             namespace: dict[str, Any] = {"np": np}
             exec(code, namespace)
             alone = suite.judge(name, LocalSubject(namespace[name])).share

@@ -49,12 +49,13 @@ def regular_files(folder: Path) -> dict[str, Path]:
 
 
 def copy_files(files: Mapping[str, Path], folder: Path) -> None:
+    for parent in {name.rpartition("/")[0] for name in files}:
+        (folder / parent).mkdir(parents=True, exist_ok=True)
     for name, path in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(path, folder / name)
-        with path.open("rb") as file:
-            if is_program(file.read(4)) or os.fstat(file.fileno()).st_mode & stat.S_IXUSR:
-                (folder / name).chmod(PROGRAM_MODE)
+        with path.open("rb") as original, (folder / name).open("wb") as copy:
+            if is_program(original.peek(4)) or os.fstat(original.fileno()).st_mode & stat.S_IXUSR:
+                os.chmod(copy.name, PROGRAM_MODE)  # noqa: PTH101
+            shutil.copyfileobj(original, copy)
 
 
 def is_program(content: bytes) -> bool:

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from polygrade.code import bound_in_cell, bound_names, statements, text_of
 from polygrade.intake.repair import Placed
 
+_FUNCTION = re.compile(r"^(?:(?:(?:async +)?def|class) +(\w+)|(\w+) *= *lambda\b)", re.MULTILINE)
+
 
 @dataclass(frozen=True)
 class Correction:
@@ -19,15 +21,16 @@ class Correction:
 def find_correction(position: int, placed: list[Placed], tested: set[str]) -> Correction | None:
     """The last definitions of what a test calls. A value is never taken: it may be a guess."""
     below = _own_code_below(position, placed)
-    if not any(re.search(r"\b(def|class|lambda)\b", placed[p].cell.source) for p in below):
-        return None
-    above = [
-        statement
+    own = [
+        item.cell.source
         for item in placed[:position]
         if item.cell.type == "code" and (item.by_student or (item.master and item.master.is_answer))
-        for statement in statements(item.cell.source)
-        if _is_function(statement)
     ]
+    # Parsing is slow, and few notebooks define a function twice.
+    functions = {name for p in below for name in _function_names(placed[p].cell.source)}
+    if not functions & tested.union(*map(_function_names, own)):
+        return None
+    above = [s for source in own for s in statements(source) if _is_function(s)]
     known = tested.union(*map(bound_names, above))
     called = _needed(tested, above) & known
     later = [
@@ -67,6 +70,11 @@ def _own_code_below(position: int, placed: list[Placed]) -> dict[int, set[str]]:
 @functools.lru_cache(maxsize=1024)
 def _bound_by_master(source: str) -> set[str]:
     return bound_in_cell(source)
+
+
+@functools.lru_cache(maxsize=64)
+def _function_names(source: str) -> set[str]:
+    return {defined or assigned for defined, assigned in _FUNCTION.findall(source)}
 
 
 def _is_function(statement: ast.stmt) -> bool:

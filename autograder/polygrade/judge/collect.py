@@ -17,10 +17,6 @@ from typing import Any
 import numpy as np
 import pytest
 
-# pytest has no public way to collect once and run many times, which is six times quicker.
-from _pytest.config import _prepareconfig
-from _pytest.runner import runtestprotocol
-
 from polygrade import checks
 from polygrade.course import Course
 from polygrade.errors import BrokenCheck
@@ -40,7 +36,7 @@ class HiddenCheck:
 
 
 class Collected:
-    """One level's checks. It is also the pytest plugin that runs them."""
+    """One level's checks. It is also the pytest plugin that runs them, many times over."""
 
     def __init__(self, course: Course, level: str) -> None:
         self.errors: list[str] = []
@@ -65,10 +61,11 @@ class Collected:
         options += [f"--rootdir={folder.parent.parent}", f"--confcutdir={folder.parent}"]
         options += [f"-pno:{name}" for name in _UNUSED_PLUGINS.split()]
         with _without_variables("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):
-            config = _prepareconfig(options, [self])
+            config = pytest.Config.fromdictargs({}, options)
+        config.pluginmanager.register(self)
         config.addinivalue_line("markers", "exercise(name, weight): a hidden check")
         session = pytest.Session.from_config(config)
-        config._do_configure()
+        config.hook.pytest_configure.call_historic(kwargs={"config": config})
         config.hook.pytest_sessionstart(session=session)
         for item in session.perform_collect():
             marker = item.get_closest_marker("exercise")
@@ -81,7 +78,7 @@ class Collected:
     def run(self, check: HiddenCheck, student: Any, secret: str) -> BaseException | None:
         """Run one check, and return what made it fail."""
         self._student, self._secret, self._failure = student, secret, None
-        runtestprotocol(check.item, log=False, nextitem=None)
+        check.item.config.hook.pytest_runtest_protocol(item=check.item, nextitem=None)
         return self._failure
 
     @pytest.fixture

@@ -36,6 +36,7 @@ class Confinement:
         self._sandbox = settings.sandbox
         self.readable = Readable([*map(Path, settings.hidden), scratch], map(Path, settings.shared))
         self.abilities = _AS_A_SPARE_USER if self._sandbox is Sandbox.USER else Abilities()
+        self._reads = [*self.readable.roots, Path("/proc/self")]
         self._outer_proc: int | None = None
         self._lane_rules: int | None = None
         if _LINUX:
@@ -77,7 +78,9 @@ class Confinement:
         if self.abilities.namespaces:
             self._outer_proc = os.open("/proc", os.O_PATH)
             namespaces.become_first_process()
-            return namespaces.enter_root(self.readable, folder)
+            folder = namespaces.enter_root(self.readable, folder)
+            self._reads = [path for path in Path("/").iterdir() if path != folder]
+            return folder
         if _LINUX:
             linux.prctl(linux.PR_SET_CHILD_SUBREAPER, 1)
         if self._sandbox is Sandbox.LANDLOCK:
@@ -120,13 +123,11 @@ class Confinement:
         return Broker(listeners[0], pid, workspace.root, int(device)) if listeners else None
 
     def _enforce_landlock(self, workspace: Workspace) -> None:
-        reads, writes = [*self.readable.roots, Path("/proc/self")], workspace.writable
-        devices = [Path(os.devnull)]
+        writes, devices = workspace.writable, [Path(os.devnull)]
         if self.abilities.namespaces:
-            reads += [Path("/proc"), Path("/etc")]
             writes += namespaces.TEMPORARY
             devices.append(Path("/dev/pts"))
-        rules = [(path, landlock.READ) for path in reads]
+        rules = [(path, landlock.READ) for path in self._reads]
         rules += [(path, landlock.WRITE) for path in writes]
         rules += [(path, landlock.DEVICE) for path in devices]
         own_rules = self._landlock.ruleset(rules, with_tcp=self.abilities.namespaces)

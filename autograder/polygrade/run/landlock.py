@@ -9,11 +9,11 @@ from py_landlock import AccessFs, LandlockError, Scope, abi, landlock_sys
 
 from polygrade.run.linux import PR_SET_NO_NEW_PRIVS, prctl
 
-READ = AccessFs.READ_FILE | AccessFs.EXECUTE | AccessFs.READ_DIR
-LIST = AccessFs.READ_DIR
-WRITE = ~(AccessFs.MAKE_CHAR | AccessFs.MAKE_BLOCK | AccessFs.IOCTL_DEV)
-DEVICE = AccessFs.READ_FILE | AccessFs.WRITE_FILE | AccessFs.IOCTL_DEV
-_OF_FILES = DEVICE | AccessFs.EXECUTE | AccessFs.TRUNCATE
+READ = int(AccessFs.READ_FILE | AccessFs.EXECUTE | AccessFs.READ_DIR)
+LIST = int(AccessFs.READ_DIR)
+WRITE = int(~(AccessFs.MAKE_CHAR | AccessFs.MAKE_BLOCK | AccessFs.IOCTL_DEV))
+DEVICE = int(AccessFs.READ_FILE | AccessFs.WRITE_FILE | AccessFs.IOCTL_DEV)
+_OF_FILES = int(DEVICE | AccessFs.EXECUTE | AccessFs.TRUNCATE)
 
 
 class Landlock:
@@ -21,7 +21,7 @@ class Landlock:
 
     def __init__(self, newest: int) -> None:
         version = abi.ABIVersion(min(landlock_sys.get_abi_version(), newest))
-        self.files = sum(r for r in abi.get_supported_fs(version) if _is_taken(r, 0, 0))
+        self.files = sum(int(r) for r in abi.get_supported_fs(version) if _is_taken(r, 0, 0))
         self.scopes = sum(s for s in abi.get_supported_scope(version) if _is_taken(0, 0, s))
         self.network = sum(r for r in abi.get_supported_net(version) if _is_taken(0, r, 0))
         if ~self.files & abi.get_supported_fs(abi.ABIVersion(1)):
@@ -49,7 +49,7 @@ class Landlock:
         for path, rights in rules:
             place = os.open(path, os.O_PATH)
             is_folder = stat.S_ISDIR(os.fstat(place).st_mode)
-            if allowed := int(rights) & self.files & (-1 if is_folder else int(_OF_FILES)):
+            if allowed := rights & self.files & (-1 if is_folder else _OF_FILES):
                 landlock_sys.add_rule(ruleset, landlock_sys.PathBeneathAttr(allowed, place))
             os.close(place)
         return ruleset
