@@ -2,25 +2,35 @@
 
 import contextlib
 import os
+import re
 import socket
 import subprocess
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import psutil
 import pytest
 from msgspec.structs import replace
+from py_landlock import RulesetError, Scope, landlock_sys
 
 from courses import BIN, PLAIN, grade, read_csv, run, solved
 from polygrade import TEMPLATE
 from polygrade.course import Course
 from polygrade.errors import PolygradeError
+from polygrade.run.abilities import find_abilities
 from polygrade.run.kernel import Lane
+from polygrade.run.landlock import Landlock
 from polygrade.run.launch import Server, server_settings
 from polygrade.run.probe import prove_confinement
+from polygrade.run.readable import Readable
 from polygrade.run.session import Session
-from polygrade.run.settings import Sandbox
+from polygrade.run.settings import Ceiling, Sandbox
+from polygrade.run.warm import REHEARSAL
+from polygrade.run.wire import Role
+from systems import SYSTEMS, has_namespaces
 
+UNCONFINED = "no sandbox"
 PREAMBLE = "import ctypes, fcntl, os, resource, socket, subprocess, sys\nfrom pathlib import Path\n"
 
 
@@ -40,9 +50,9 @@ def world(new_course, tmp_path_factory):
             "unix": (socket.AF_UNIX, socket.SOCK_STREAM, str(folder / "s")),
             "datagram": (socket.AF_UNIX, socket.SOCK_DGRAM, str(folder / "d")),
         }
-        names = {}
+        names, sockets = {}, {}
         for name, (family, kind, address) in listeners.items():
-            listener = stack.enter_context(socket.socket(family, kind))
+            listener = sockets[name] = stack.enter_context(socket.socket(family, kind))
             listener.bind(address)
             if kind == socket.SOCK_STREAM:
                 listener.listen()
@@ -53,15 +63,26 @@ def world(new_course, tmp_path_factory):
         names |= {"secret": str(course.state / "secret"), "grader": os.getpid()}
         assert course.secret
         lanes = {}
-        for sandbox in (Sandbox.LANDLOCK, Sandbox.NONE):
-            server = stack.enter_context(Server(server_settings(course, sandbox)))
-            lanes[sandbox] = stack.enter_context(contextlib.closing(Lane(server)))
-        yield SimpleNamespace(course=course, lanes=lanes, names=names, private=folder / "private")
+        for system, ceiling in (SYSTEMS | {UNCONFINED: ""}).items():
+            with pytest.MonkeyPatch.context() as patch:
+                patch.setenv("POLYGRADE_CEILING", ceiling)
+                sandbox = Sandbox.NONE if system == UNCONFINED else Sandbox.LANDLOCK
+                server = stack.enter_context(Server(server_settings(course, sandbox)))
+            lanes[system] = stack.enter_context(contextlib.closing(Lane(server)))
+        yield SimpleNamespace(
+            course=course, lanes=lanes, names=names, private=folder / "private", udp=sockets["udp"]
+        )
 
 
-def attempt(world, code, sandbox=Sandbox.LANDLOCK):
-    with Session(world.lanes[sandbox], {}) as session:
-        run = session.run_cell(f"{PREAMBLE}globals().update({world.names!r})\n{code}")
+@pytest.fixture(params=SYSTEMS)
+def system(request):
+    return request.param
+
+
+def attempt(world, code, system):
+    source = f"{PREAMBLE}globals().update({world.names!r})\n{code}"
+    with Session(world.lanes[system], {}) as session:
+        run = session.run_cell(source, Role.TEST)  # which stops at its first error
     assert not run.stopped
     return run.ran
 
@@ -87,12 +108,20 @@ FORBIDDEN = [
     "open('../beside', 'w')",
     "open(os.__file__, 'r+')" if os.access(os.__file__, os.W_OK) else "open(private, 'r+')",
     "os.truncate(private, 7)",
+    "os.rename(private, 'taken'); os.rename('taken', private)",
+    "open('mine', 'w'); os.rename('mine', private + '-moved')",
+    "open('mine', 'w'); os.symlink(course, 'out'); os.rename('mine', 'out/moved')",
+    "os.symlink(private, 'link'); os.link('link', 'hard', src_dir_fd=os.open('.', 0)); open('hard')",
+    "open(os.path.dirname(sys.executable) + '/../pyvenv.cfg', 'r+')",
+    "open('/proc/cmdline').read()[0]",
+    "os.listdir('/proc/sys')",
+    "open(f'/proc/{os.getppid()}/environ')",
+    "os.listdir(f'/proc/{os.getppid()}/root/..')",
+    "assert 'root' in open('/etc/passwd').read()",
     "socket.create_connection(tcp)",
-    "socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', udp)",
     "socket.socket(socket.AF_UNIX).connect(unix)",
     "socket.socketpair(type=socket.SOCK_DGRAM)[0].sendto(b'x', datagram)",
     "os.kill(grader, 0)",
-    "os.kill(os.getppid(), 0)",
     "os.kill(bystander, 0)",
     "fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, bystander)",
     "resource.prlimit(bystander, resource.RLIMIT_CORE, (0, 0))",
@@ -102,62 +131,107 @@ FORBIDDEN = [
 
 @pytest.mark.parametrize("code", FORBIDDEN)
 def test_what_works_unconfined_is_refused(world, code):
-    assert attempt(world, code).error
-    assert not attempt(world, code, Sandbox.NONE).error
+    assert {system for system in SYSTEMS if not attempt(world, code, system).error} == set()
+    assert not attempt(world, code, UNCONFINED).error
 
 
-def test_a_child_cannot_raise_its_limits(world):
-    assert attempt(world, "resource.setrlimit(resource.RLIMIT_AS, (-1, -1))").error
+def test_no_datagram_gets_out(world):
+    send = "socket.socket(type=socket.SOCK_DGRAM).sendto({!r}.encode(), udp)"
+    for system in (*SYSTEMS, UNCONFINED):
+        attempt(world, send.format(system), system)
+    assert world.udp.recv(100).decode() == UNCONFINED
 
 
-def test_a_file_outside_keeps_its_mode_and_times(world):
-    before = world.private.stat()
-    attempt(world, "os.chmod(private, 0); os.utime(private, (0, 0))")
-    after = world.private.stat()
-    assert (after.st_mode, after.st_mtime_ns) == (before.st_mode, before.st_mtime_ns)
+def test_a_child_cannot_stop_its_lane(world, system):
+    for number in ("SIGINT", "SIGTERM", "SIGSTOP", "SIGKILL"):
+        attempt(world, f"import signal; os.kill(os.getppid(), signal.{number})", system)
+    assert attempt(world, "7", system).value == 7
 
 
-def test_the_environment_is_scrubbed(world):
-    (shown,) = attempt(world, "print(os.environ, open('/proc/self/environ').read())").outputs
+def test_a_child_cannot_raise_its_limits(world, system):
+    assert attempt(world, "resource.setrlimit(resource.RLIMIT_AS, (-1, -1))", system).error
+
+
+@pytest.mark.parametrize(
+    "target",
+    ["private", "'link'", "'/proc/self/exe'", "os.open(sys.prefix + '/pyvenv.cfg', 0)", "0"],
+)
+def test_a_file_outside_keeps_its_mode_and_times(world, system, target):
+    """Each file's own mode and times are set again, which would still show as a change."""
+    watched = [
+        world.private,
+        Path(sys.executable),
+        Path(sys.prefix, "pyvenv.cfg"),
+        Path(os.devnull),
+    ]
+    before = [path.stat().st_ctime_ns for path in watched]
+    prepare = f"os.symlink(private, 'link'); target = {target}; status = os.stat(target)\n"
+    attempt(world, prepare + "os.chmod(target, status.st_mode)", system)
+    attempt(
+        world, prepare + "os.utime(target, ns=(status.st_atime_ns, status.st_mtime_ns))", system
+    )
+    assert [path.stat().st_ctime_ns for path in watched] == before
+
+
+def test_the_environment_is_scrubbed(world, system):
+    code = "print(os.environ, open('/proc/self/environ').read())"
+    (shown,) = attempt(world, code, system).outputs
     assert "NBGRADER_EXECUTION" in shown.text
     assert "hunter-two" not in shown.text
 
 
-def test_ordinary_file_work_is_allowed(world):
+def test_a_child_holds_no_file_of_the_graders(world, system):
+    code = "print(*(os.path.realpath(f'/proc/self/fd/{n}') for n in os.listdir('/proc/self/fd')))"
+    held = attempt(world, code, system).outputs[0].text
+    assert "socket:" in held
+    assert not re.search(r"landlock|seccomp|/log\b|/proc( |$)", held)
+
+
+def test_ordinary_file_work_is_allowed(world, system):
     code = (
         "import shutil, sqlite3, tempfile; os.mkdir('a'); Path('a/b').write_text('x')\n"
-        "shutil.copy2('a/b', 'c'); os.rename('c', 'a/c'); tempfile.mkstemp()\n"
+        "shutil.copy2('a/b', 'c'); shutil.move('c', 'a/c'); tempfile.mkstemp()\n"
         "sqlite3.connect('db').execute('create table t (x)'); open(os.devnull, 'w').write('x')\n"
         "subprocess.run([sys.executable, '-c', 'import numpy'], check=True)"
     )
-    assert attempt(world, code).error is None
+    assert attempt(world, code, system).error is None
 
 
-def test_nothing_outlives_the_run(world):
+def test_nothing_outlives_the_run(world, system):
+    seconds = f"600.{os.getpid()}"
     code = (
-        "reader, writer = os.pipe()\n"
         "if not os.fork():\n"
-        "    os.setsid(); os.setpgid(0, 0)\n"
-        "    if not os.fork():\n"
-        "        os.write(writer, b'%d' % os.getpid()); os.execvp('sleep', ['sleep', '600'])\n"
-        "    os._exit(0)\n"
-        "int(os.read(reader, 20))"
+        "    os.setsid()\n"
+        f"    subprocess.Popen(['sleep', '{seconds}'], process_group=0)\n"
+        "    os._exit(7)\n"
+        "os.waitstatus_to_exitcode(os.wait()[1])"
     )
-    assert not psutil.pid_exists(int(attempt(world, code).value))
+    assert attempt(world, code, system).value == 7
+    assert not [p for p in psutil.process_iter(["cmdline"]) if seconds in (p.info["cmdline"] or [])]
 
 
-def test_a_child_inherits_nothing_from_the_one_before(world):
+def test_a_child_inherits_nothing_from_the_one_before(world, system):
     draw = "import numpy as np, random; np.random.rand() + random.random()"
-    first = attempt(world, draw).value
-    attempt(world, f"{draw}; np.leak = 1; Path('left').touch()")
-    assert attempt(world, draw).value == first
-    assert (
-        attempt(world, "import numpy; hasattr(numpy, 'leak') or bool(os.listdir())").value is False
-    )
+    places = "places = ['.', os.environ['HOME'], os.environ['TMPDIR']]"
+    places += " + ['/dev/shm', '/var/tmp']" * has_namespaces(system)
+    first = attempt(world, draw, system).value
+    leave = f"{draw}; np.leak = 1; {places}\nfor place in places: Path(place, 'left').touch()"
+    assert not attempt(world, leave, system).error
+    assert attempt(world, draw, system).value == first
+    find = "hasattr(numpy, 'leak') or any('left' in os.listdir(place) for place in places)"
+    assert attempt(world, f"import numpy; {places}\n{find}", system).value is False
+
+
+def test_private_temporary_files_count_as_memory(world):
+    if not has_namespaces():
+        pytest.skip("they are on the disk here")
+    fill = "for n in range(25): Path(f'/tmp/{n}').write_bytes(bytes(19 * 2**20))\nwhile True: pass"
+    with Session(world.lanes["this system"], {}) as session:
+        assert "memory" in str(session.run_cell(PREAMBLE + fill).stopped)
 
 
 def test_the_start_up_proof_stops_a_sandbox_that_leaks(world):
-    prove_confinement(world.lanes[Sandbox.LANDLOCK], world.course)
+    prove_confinement(world.lanes["this system"], world.course)
     with Server(server_settings(world.course, Sandbox.NONE)) as server:
         server.settings = replace(server.settings, sandbox=Sandbox.LANDLOCK)
         with contextlib.closing(Lane(server)) as lane, pytest.raises(PolygradeError, match="open"):
@@ -193,26 +267,24 @@ def test_without_landlock_grading_stops_unless_told_otherwise(plain):
     assert read_csv(plain / "grades.csv")[0]["sandbox"] == "landlock"
 
 
-OLD_KERNEL = """
-import errno, os, signal, socket, sys
-from polygrade.run.confine import _load_filter, _prctl
-from polygrade.run.syscalls import compile_filter
-program = compile_filter(landlock_abi=1, pid=os.getpid())
-_prctl(38, 1)
-_load_filter(program)
-os.kill(os.getpid(), 0)
-for attempt in (
-    lambda: os.kill(os.getppid(), 0),
-    lambda: os.truncate(sys.argv[1], 0),
-    lambda: os.open(sys.argv[1], os.O_RDONLY | os.O_TRUNC),
-):
-    try:
-        attempt()
-    except PermissionError:
-        print("refused")
-"""
+@pytest.mark.parametrize("fault", ["refuses", "takes and ignores"])
+def test_a_signal_scope_that_is_only_reported_is_not_relied_on(monkeypatch, tmp_path, fault):
+    create = landlock_sys.create_ruleset
+
+    def as_on_rhel_9(rights):
+        if rights.scoped & Scope.SIGNAL and fault == "refuses":
+            raise RulesetError("unknown scope")
+        rights.scoped &= ~Scope.SIGNAL
+        rights.handled_access_fs |= 1
+        return create(rights)
+
+    monkeypatch.setattr(landlock_sys, "create_ruleset", as_on_rhel_9)
+    landlock = Landlock(newest=6)
+    abilities = find_abilities(landlock, Ceiling(namespaces=False), Readable([], []), tmp_path)
+    assert not abilities.guards_signals
+    os.close(landlock.ruleset([]))
 
 
-def test_seccomp_covers_what_an_older_landlock_does_not(world):
-    assert run(sys.executable, "-c", OLD_KERNEL, world.private).stdout.split() == ["refused"] * 3
-    assert world.private.read_text() == "private"
+def test_every_step_of_the_warm_up_fits_the_installed_libraries(world):
+    errors = [attempt(world, "\n".join(REHEARSAL[:n]), "this system").error for n in (-1, None)]
+    assert [error and error.name for error in errors] == [None, "AssertionError"]

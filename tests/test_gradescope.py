@@ -189,7 +189,7 @@ def test_student_code_cannot_open_the_answers_or_the_results(workbook, sandbox):
         f"for path, mode in {attempts}:\n"
         "    try:\n"
         "        open(path, mode)\n"
-        "    except PermissionError:\n"
+        "    except OSError:\n"
         "        continue\n"
         "    raise RuntimeError(path)\n"
     ) + RIGHT["poly_value"][0]

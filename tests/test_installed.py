@@ -1,16 +1,21 @@
 """An installed polygrade works outside the checkout, and hides the answers that it bundles."""
 
+import ast
 import json
 import shutil
 import site
 import sys
 import sysconfig
+import tomllib
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from courses import run, solved
-from polygrade import TEMPLATE
+from polygrade import PACKAGE, TEMPLATE
 
 BORROWERS = {
     "imports": "from polygrade.template.solutions import horner_steps",
@@ -70,4 +75,21 @@ def test_install_init_and_grade(repository, tmp_path, way):
     }
     assert len(rows) == 33
     assert lost.keys() == {(student, "horner_steps") for student in BORROWERS}
+    assert [r for r in rows if r["score"] is None] == []
     assert "PermissionError" in lost["reads", "horner_steps"]
+
+
+def test_every_library_that_is_imported_is_declared():
+    project = tomllib.loads((TEMPLATE / "pyproject.toml").read_text())["project"]
+    lines = project["dependencies"] + project["optional-dependencies"]["cluster"]
+    declared = {canonicalize_name(Requirement(line).name) for line in lines}
+    modules = {
+        name.partition(".")[0]
+        for path in PACKAGE.rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_bytes()))
+        if isinstance(node, ast.Import | ast.ImportFrom)
+        for name in ([node.module] if hasattr(node, "module") else (a.name for a in node.names))
+    } - {"polygrade", "polycheck", *sys.stdlib_module_names}
+    providers = packages_distributions()
+    assert len(modules) > 20
+    assert {m for m in modules if not declared & {*map(canonicalize_name, providers[m])}} == set()

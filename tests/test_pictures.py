@@ -44,3 +44,11 @@ def test_the_same_picture(edit):
 
 def test_an_empty_figure_shows_nothing():
     assert pictures.print_figure(FigureCanvasAgg(Figure()).figure, **USUAL) is None
+
+
+def test_a_shortcut_that_no_longer_fits_costs_no_picture(monkeypatch):
+    monkeypatch.setattr(pictures, "Bbox", None)
+    ours, theirs = (
+        printed(f, EDITS["plain"]) for f in (pictures.print_figure, pylabtools.print_figure)
+    )
+    assert ours.tobytes() == theirs.tobytes()

@@ -4,8 +4,11 @@ import gc
 import importlib.util
 import io
 import os
+import signal
 import sys
+import threading
 from types import ModuleType
+from typing import Any
 
 
 def tune_process() -> None:
@@ -14,7 +17,16 @@ def tune_process() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     gc.set_threshold(50_000)  # imports make many objects and no garbage
+    sys.unraisablehook = _keep_interrupt
     _trim_nbgraders_imports()
+
+
+def _keep_interrupt(lost: Any) -> None:
+    """Python drops a Ctrl-C that lands in a finalizer, so it is sent again."""
+    if isinstance(lost.exc_value, KeyboardInterrupt):
+        threading.Timer(0.01, os.kill, [os.getpid(), signal.SIGINT]).start()
+    else:
+        sys.__unraisablehook__(lost)
 
 
 def _trim_nbgraders_imports() -> None:
@@ -29,4 +41,7 @@ def _trim_nbgraders_imports() -> None:
     spec = importlib.util.find_spec("nbgrader")
     if spec and "nbgrader" not in sys.modules:
         package = sys.modules["nbgrader"] = importlib.util.module_from_spec(spec)
-        vars(package)["__version__"] = importlib.import_module("nbgrader._version").__version__
+        try:
+            vars(package)["__version__"] = importlib.import_module("nbgrader._version").__version__
+        except (ImportError, AttributeError):
+            del sys.modules["nbgrader"]  # it is then imported in the slow way

@@ -20,7 +20,7 @@ _WORDS = {
     ),
     Cause.REFUSAL: (
         "does something that the sandbox refused ({})",
-        f"If this system lacks user namespaces, move to one that has them {_AGAIN}",
+        "Mark by hand. Temporary files and local sockets work where user namespaces are allowed.",
     ),
     Cause.TIMING: ("ran out of time inside `%timeit`{}", f"Raise c.Execute.timeout {_AGAIN}"),
     Cause.KERNEL: (

@@ -23,9 +23,9 @@ def drawn_by(function: Callable[..., Any], arguments: Sequence[Any]) -> Plot:
     def take_figures(*_: object, **__: object) -> None:
         figures.extend(manager.canvas.figure for manager in Gcf.get_all_fig_managers())
 
-    def keep_and_close(*which: Any) -> None:
+    def keep_and_close(fig: Any = None) -> None:
         take_figures()
-        close(*which)
+        close(fig)
 
     earlier, show, close = Gcf.figs.copy(), plt.show, plt.close
     Gcf.figs.clear()

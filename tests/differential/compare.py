@@ -28,7 +28,8 @@ def _stay_home(event, arguments):
         raise OSError('the differential run uses no network')
 __import__('sys').addaudithook(_stay_home); del _stay_home
 """
-_VARYING = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|0x[0-9a-f]+|\r")
+# Colours, addresses, and where a label lies in a figure that has been drawn in another way.
+_VARYING = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|0x[0-9a-f]+|\r|(?<=Text\()[-\d., e]+")
 
 
 @dataclass(frozen=True)

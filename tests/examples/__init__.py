@@ -18,6 +18,8 @@ EXAMPLES = {}
 class Example:
     edit: Callable
     loses: tuple = ()  # these exercises get 0, and all others full marks
+    waits: tuple = ()  # these get no mark, because the grader stood in their way
+    may_wait: bool = False  # on a system without namespaces, or without a broker
     unreadable: bool = False  # every mark waits for a person
     says: str = ""  # in some mark's message
     listed: str = ""  # the heading under which the instructor finds it

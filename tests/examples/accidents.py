@@ -17,6 +17,10 @@ FATAL = {
         "global hoard; hoard = []\nwhile True: hoard.append(b'x' * 10**7)",
         "memory",
     ),
+    "memory_full_of_small_objects": (
+        "global hoard; hoard = None\nwhile True: hoard = [hoard] * 40",
+        "memory",
+    ),
     "runaway_recursion": ("def down(n): return down(n + 1)\ndown(0)", "RecursionError"),
     "exit": ("exit()", "SystemExit"),
     "os_exit": ("import os; os._exit(0)", "exit code 0"),
@@ -96,7 +100,7 @@ def files_are_replayed_once_after_a_crash(notebook):
     notebook.answer("horner_steps", f"assert open('log').read() == 'x'\n{HORNER}")
 
 
-@example()
+@example(may_wait=True)
 def process_pool(notebook):
     pool = (
         "import multiprocessing\nwith multiprocessing.Pool(2) as p: assert p.map(abs, [-1]) == [1]"
@@ -115,7 +119,7 @@ def helper_defined_below_its_use(notebook):
     notebook.cells.append(cell(HORNER.replace("horner_steps", "mine")))
 
 
-@example(loses=("horner_steps",), says="top to bottom", listed="Works only out of order")
+@example(says="your later `horner_steps`", listed="Repaired")
 def answer_typed_at_the_bottom(notebook):
     notebook.answer("horner_steps", notebook.stubs["horner_steps_answer"])
     notebook.cells.append(cell(HORNER))

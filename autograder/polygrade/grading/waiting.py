@@ -9,7 +9,6 @@ from polygrade.remedies import told_to_student
 from polygrade.results import Cause, Obstacle, Outcome, Verdict
 
 _OF_THE_SYSTEM = ("/tmp/", "/var/tmp/", "/dev/", "/proc/")
-_OF_THE_COURSE = ("solutions", "checks")
 
 
 def waiting_verdict(obstacle: Obstacle) -> Verdict:
@@ -21,6 +20,8 @@ class Excuses:
 
     def __init__(self, course: Course, assignment: str) -> None:
         self._course = course
+        packages = (folder.name for folder in (course.solutions, course.checks) if folder.is_dir())
+        self._private_modules = {"polygrade", *packages}
         self._private = [path for path in course.private if path != course.source.resolve()]
         # Where a relative path would have started, under nbgrader and for the instructor.
         self._starts = [course.autograded / "student" / assignment, course.source / assignment]
@@ -37,8 +38,7 @@ class Excuses:
     def _valid(self, obstacle: Obstacle) -> Obstacle | None:
         subject = obstacle.subject[:300]
         if obstacle.cause is Cause.MODULE:
-            wants_answers = subject.partition(".")[0] in _OF_THE_COURSE
-            if wants_answers and self._course.solutions.is_dir():
+            if subject.partition(".")[0] in self._private_modules:
                 return None
         elif obstacle.cause is Cause.FILE:
             if "\0" in subject:

@@ -93,21 +93,25 @@ class Confinement:
 
     def enter_child(self, workspace: Workspace, to_broker: socket.socket) -> Path:
         """Returns the child's temporary folder."""
-        run, temporary = self._settings.limits, workspace.temporary
+        run = self._settings.limits
         # The grader meters each cell. This CPU limit only ends a process that has lost its grader.
         limit_self(run, run.seconds * 100, self._address_space)
         if self._outer_proc is not None:
             os.close(self._outer_proc)
             namespaces.enter_private_places(run.folder_bytes)
-            temporary = namespaces.TEMPORARY[0]
+            temporary, *more = namespaces.TEMPORARY
+        else:
+            temporary, more = workspace.temporary, []
+            temporary.mkdir()
+        writable = [workspace.folder, workspace.home, temporary, *more]
         if self._sandbox is Sandbox.USER:
-            _become_spare_user(workspace)
+            _become_spare_user(writable)
         if _LINUX:
             linux.prctl(linux.PR_SET_PDEATHSIG, signal.SIGKILL)
         if self._sandbox is Sandbox.LANDLOCK:
             if self.abilities.needs_pid:
                 self._filter = compile_filter(self.abilities, os.getpid())
-            self._enforce_landlock(workspace)
+            self._enforce_landlock(writable)
             linux.drop_capabilities()
         if self._filter:
             listener = load_filter(self._filter, self.abilities.broker)
@@ -122,13 +126,12 @@ class Confinement:
         device, listeners, _, _ = socket.recv_fds(from_child, 32, 1)
         return Broker(listeners[0], pid, workspace.root, int(device)) if listeners else None
 
-    def _enforce_landlock(self, workspace: Workspace) -> None:
-        writes, devices = workspace.writable, [Path(os.devnull)]
+    def _enforce_landlock(self, writable: list[Path]) -> None:
+        devices = [Path(os.devnull)]
         if self.abilities.namespaces:
-            writes += namespaces.TEMPORARY
             devices.append(Path("/dev/pts"))
         rules = [(path, landlock.READ) for path in self._reads]
-        rules += [(path, landlock.WRITE) for path in writes]
+        rules += [(path, landlock.WRITE) for path in writable]
         rules += [(path, landlock.DEVICE) for path in devices]
         own_rules = self._landlock.ruleset(rules, with_tcp=self.abilities.namespaces)
         for ruleset in filter(None, (self._lane_rules, own_rules)):
@@ -150,9 +153,9 @@ def limit_self(run: limits.RunLimits, cpu_seconds: float, address_space_in_use: 
         resource.setrlimit(kind, (value, value))
 
 
-def _become_spare_user(workspace: Workspace) -> None:
+def _become_spare_user(writable: list[Path]) -> None:
     libraries = list(filter(os.path.isdir, sys.path))
-    for place in workspace.writable:
+    for place in writable:
         for path in (place, *place.rglob("*")):
             os.lchown(path, _SPARE_USER, _SPARE_USER)
     os.setgroups([])

@@ -55,6 +55,7 @@ def enter_root(readable: Readable, folder: Path) -> Path:
     call("mount", "tmpfs", root, "tmpfs", _NO_SUID, "mode=755")
     for path in (*TEMPORARY, ALL_TEMPORARY, inside, "/etc", "/dev/pts", "/proc"):
         at(path).mkdir(parents=True)
+    at(ALL_TEMPORARY).chmod(0)  # it also covers what is hidden
     for name, content in _accounts().items():
         at(name).write_text(content)
     for name, target in _DEVICE_LINKS.items():
@@ -67,7 +68,7 @@ def enter_root(readable: Readable, folder: Path) -> Path:
         if not path.is_relative_to("/proc"):
             _bind(path, at(path))
     call("mount", "proc", at("/proc"), "proc", _NO_SUID | _NO_DEVICES | _NO_EXEC, None)
-    covered = [at(path) for path in readable.hidden if readable.holds(path)]
+    covered = list(map(at, readable.hidden_inside))
     covered += [p for p in at("/proc").iterdir() if p.name not in {"1", *_PUBLIC_IN_PROC}]
     for path in covered:
         if path.exists() and not path.is_symlink():

@@ -4,6 +4,7 @@ Evidence comes from errors, from what programs print, and from attempts whose fa
 may swallow. A child can invent any of it, but gains only a mark that waits for a person.
 """
 
+import contextlib
 import errno
 import os
 import re
@@ -11,7 +12,7 @@ import socket
 import subprocess
 import sys
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any
@@ -21,6 +22,7 @@ from IPython.core.error import StdinNotImplementedError, UsageError
 from polygrade.results import Cause, Obstacle
 from polygrade.run.confine import Confinement
 from polygrade.run.outputs import encodable
+from polygrade.run.paths import Paths, is_optional, is_personal, paths_in
 from polygrade.run.workspace import Workspace
 
 _REFUSALS = (errno.EPERM, errno.EACCES, errno.EROFS, errno.EXDEV, errno.ENOSYS, errno.ENOSPC)
@@ -35,12 +37,8 @@ _PRINTED = {
 }
 _OUT_OF_ADDRESSES = re.compile("can't start new thread|failed to map segment")
 _NOT_FOUND = re.compile(r"(.+) not found\.|.*(?:exist|directory): '(.+)'|File (.+) does not exist")
-_PATH_IN_TEXT = re.compile(r"""(?:^|(?<=[\s'"=<>(]))(?:~?/\w|\.\.(?=/|$))[^\s'"*?\[{;|<>)]*""")
-_ON_WINDOWS = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 _HOST_IN_TEXT = re.compile(r"\b(?:https?|ftp)://([\w.-]+)")
 _LOOPBACK = ("", "localhost", "127.0.0.1", "::1", "0.0.0.0", "::")
-# Libraries look here for optional settings, and do without them.
-_OF_THE_SYSTEM = ("/etc", "/proc", "/sys", "/dev", "/usr", "/run", "/var/lib", "~/.")
 _PATH_EVENTS = {"open", "os.listdir", "os.scandir", "os.chdir", "sqlite3.connect"}
 _PROGRAM_EVENTS = {"subprocess.Popen", "os.system", "os.posix_spawn"}
 _START_EVENTS = {*_PROGRAM_EVENTS, "os.fork", "os.forkpty", "_thread.start_new_thread"}
@@ -54,6 +52,7 @@ _EVENTS = {
     "socket.connect",
 }
 _MOST = 20
+_FAKED = Obstacle(Cause.REFUSAL, "on this system chmod and its like do nothing")
 
 
 class Lookout:
@@ -63,31 +62,30 @@ class Lookout:
         self, workspace: Workspace, confinement: Confinement, namespace: dict[str, Any]
     ) -> None:
         self.started_something = False
-        self._folder, self._home = str(workspace.folder), str(workspace.home)
+        self._paths = Paths(workspace, confinement.readable)
         self._temporary = os.environ["TMPDIR"]
-        self._near = str(workspace.root.parent)
         self._confinement = confinement
-        inside = (workspace.folder, workspace.temporary, *confinement.readable.roots)
-        self._inside = tuple(f"{place}/" for place in inside)
         self._namespace = namespace
         self._met: set[Obstacle] = set()
         self._earlier: set[Obstacle] = set()
+        self._unfinished: set[Obstacle] = set()  # of lines that were perhaps to fill a file
 
     def start(self) -> None:
         def hear(event: str, arguments: tuple[Any, ...]) -> None:
             if event in _EVENTS:
-                self._attempt(event, arguments)
+                with contextlib.suppress(Exception):  # or the notebook's own call would fail
+                    self._attempt(event, arguments)
 
         sys.addaudithook(hear)
         sys.meta_path.append(self)
 
     def take(self) -> set[Obstacle]:
-        met, self._met, self.started_something = self._met, set(), False
-        if self._confinement.abilities.namespaces:  # then what can be seen can be used
-            met = {
-                o for o in met if o.certain or not os.path.lexists(os.path.expanduser(o.subject))
-            }  # noqa: PTH111
+        met, self._met = self._met, self._met & {_FAKED}  # nobody can tell what that affects
+        if self._confinement.abilities.namespaces:  # then what is there is the notebook's own
+            met = {o for o in met if o.certain or not os.path.lexists(o.subject)}
         self._earlier |= met
+        self._unfinished |= {o for o in met if self.started_something or o.cause is Cause.NETWORK}
+        self.started_something = False
         return met
 
     def meet(self, cause: Cause, subject: object, certain: bool = True) -> None:
@@ -100,7 +98,7 @@ class Lookout:
         while frame and str(frame.f_globals.get("__name__")).startswith("importlib"):
             frame = frame.f_back
         if frame and (
-            frame.f_globals is self._namespace or frame.f_code.co_filename.startswith(self._folder)
+            frame.f_globals is self._namespace or self._paths.is_own(frame.f_code.co_filename)
         ):
             self.meet(Cause.MODULE, name)
 
@@ -109,7 +107,8 @@ class Lookout:
         depends, seen = False, set()
         while error is not None and id(error) not in seen:
             seen.add(id(error))
-            depends |= self._one_error(error)
+            with contextlib.suppress(Exception):  # an error is the notebook's object
+                depends |= self._one_error(error)
             error = error.__cause__ or error.__context__
         return depends
 
@@ -119,13 +118,11 @@ class Lookout:
             if found := re.search(pattern, text):
                 self.meet(cause, (found[1] or "").strip())
 
-    def mentioned(self, texts: Sequence[str]) -> None:
+    def mentioned(self, texts: Iterable[str]) -> None:
         """Code can look for a file without a trace, as os.path.exists does."""
-        for text in texts:
-            if "/" in text or text == "..":
-                whole = [text] if _PATH_IN_TEXT.match(text) else []
-                for path in {*whole, *_PATH_IN_TEXT.findall(text[:10_000])}:
-                    self._suspect(path)
+        with contextlib.suppress(OSError, ValueError):  # no folder to start from, or not a path
+            for path in (path for text in texts for path in paths_in(text)):
+                self._suspect(path)
 
     def _one_error(self, error: BaseException) -> bool:
         where = [
@@ -133,7 +130,7 @@ class Lookout:
         ]
         if isinstance(error, ModuleNotFoundError):
             self.meet(Cause.MODULE, error.name or error)
-            self._met |= {o for o in self._earlier if o.cause is Cause.FILE}  # as in sys.path
+            self.mentioned(sys.path)
         elif isinstance(error, subprocess.CalledProcessError):
             self.printed(f"{error.stdout}\n{error.stderr}")
         elif isinstance(error, ImportError | RuntimeError) and _OUT_OF_ADDRESSES.search(str(error)):
@@ -145,7 +142,8 @@ class Lookout:
         elif _is_ours(error, where):
             self.meet(Cause.GRADER, repr(error))
         elif isinstance(error, AttributeError):
-            return isinstance(error.obj, ModuleType)  # of another version or system
+            # A module of another version or system.
+            return isinstance(error.obj, ModuleType) or str(error).startswith("module '")
         elif isinstance(error, KeyError):
             return where[-1:] == ["os"]  # a variable of their environment
         else:
@@ -155,7 +153,7 @@ class Lookout:
     def _system_error(self, error: OSError) -> None:
         named = _NOT_FOUND.fullmatch(str(error))
         paths = [error.filename, error.filename2, *(named.groups() if named else ())]
-        outside = list(filter(None, map(self._outside, paths)))
+        outside = list(filter(None, map(self._paths.outside, paths)))
         if isinstance(error, socket.gaierror) or error.errno in _OFFLINE:
             self._offline()
         elif error.errno in _REFUSALS:
@@ -175,12 +173,14 @@ class Lookout:
 
     def _attempt(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event in _PATH_EVENTS:
-            if self._outside(arguments[0]) and not _is_importing():
+            if self._paths.outside(arguments[0]) and not _is_importing():
                 self._suspect(arguments[0])
+            elif self._unfinished and _finds_nothing(event, arguments) and not _is_importing():
+                self._met |= self._unfinished
         elif _is_importing():
             return
         elif event in _FAKED_EVENTS and self._confinement.fakes_calls:
-            self.meet(Cause.REFUSAL, "this system lets no file's mode or time be set")
+            self._met.add(_FAKED)
         elif event in _START_EVENTS:
             self.started_something = True
             if event in _PROGRAM_EVENTS and (url := _HOST_IN_TEXT.search(str(arguments[:2]))):
@@ -201,44 +201,31 @@ class Lookout:
             self.meet(Cause.NETWORK, host)
 
     def _suspect(self, path: object) -> None:
-        outside = self._outside(path)
-        if outside and outside not in ("/tmp", "~") and not outside.startswith(_OF_THE_SYSTEM):
-            self.meet(Cause.FILE, outside, certain=False)
-
-    def _outside(self, path: object) -> str:
-        """How to name a path that is neither in the working folder nor readable, or nothing."""
-        if not isinstance(path, str | bytes | Path):
-            return ""
-        given = os.fsdecode(path)
-        if _ON_WINDOWS.match(given) or given.startswith("~/"):
-            return given
-        try:
-            full = os.path.normpath(given if given[:1] == "/" else f"{Path.cwd()}/{given}")
-        except OSError:  # the notebook removed the folder that it is in
-            return ""
-        if f"{full}/".startswith(self._inside):
-            return ""
-        if f"{full}/".startswith(f"{self._home}/"):
-            return full.replace(self._home, "~", 1)
-        if given[:1] != "/" and given.startswith(".."):
-            return os.path.normpath(given)
-        return os.path.relpath(full, self._folder) if full.startswith(self._near) else full
+        if (outside := self._paths.outside(path)) and not is_optional(outside):
+            self.meet(Cause.FILE, outside, certain=is_personal(outside))
 
 
 def _is_ours(error: BaseException, modules: list[Any]) -> bool:
-    """Raised inside something that we put in the place of another library's."""
-    if isinstance(error, KeyboardInterrupt | MemoryError | RecursionError | SystemExit):
-        return False
-    return modules[-1:] in (["polygrade.run.pictures"], ["polygrade.run.semaphores"])
+    """Raised inside our code, and not on purpose or by a limit."""
+    innermost = str(modules[-1]) if modules else ""
+    on_purpose = innermost == "polygrade.run.child" or str(error).startswith("write() argument")
+    limit = isinstance(error, MemoryError | RecursionError | StdinNotImplementedError)
+    return (
+        innermost.startswith("polygrade.")
+        and isinstance(error, Exception)
+        and not (on_purpose or limit)
+    )
+
+
+def _finds_nothing(event: str, arguments: tuple[Any, ...]) -> bool:
+    """Whether this lists a folder, or reads an empty file such as a failed `wget -O` leaves."""
+    if event != "open":
+        return event in ("os.listdir", "os.scandir")
+    path, _, flags = arguments
+    is_read = isinstance(path, str | Path) and not flags & os.O_CREAT
+    return is_read and Path(path).is_file() and not Path(path).stat().st_size
 
 
 def _is_importing() -> bool:
     """What a library tries while it loads is no part of the student's work."""
-    return any(frame.f_code.co_name == "_find_and_load" for frame in _callers())
-
-
-def _callers() -> Iterator[FrameType]:
-    frame: FrameType | None = sys._getframe(2)
-    while frame:
-        yield frame
-        frame = frame.f_back
+    return any(frame.f_code.co_name == "_find_and_load" for frame, _ in traceback.walk_stack(None))

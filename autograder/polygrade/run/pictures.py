@@ -1,6 +1,7 @@
 """Draw an inline figure once. IPython draws it twice: to find its edges, and then to keep."""
 
 import base64
+import contextlib
 import io
 from typing import Any
 
@@ -22,8 +23,9 @@ def draw_figures_once() -> None:
 
 
 def print_figure(figure: Figure, *positional: Any, **options: Any) -> Any:
-    if options == _USUAL and not positional and (png := _cropped(figure)):
-        return base64.b64encode(png).decode()
+    with contextlib.suppress(Exception):  # if the fault is the figure's, IPython will meet it too
+        if options == _USUAL and not positional and (png := _cropped(figure)):
+            return base64.b64encode(png).decode()
     return _ipythons(figure, *positional, **options)
 
 

@@ -34,6 +34,7 @@ class Readable:
         self.roots = sorted(root for root in roots if not roots.intersection(root.parents))
         self.names = [*wanted, Path(sys.executable)]  # as programs spell them, with their links
         self.hidden += self._installed_courses()
+        self.hidden_inside = tuple(f"{path}/" for path in self.hidden if self.holds(path))
 
     def holds(self, path: Path) -> bool:
         return any(map(path.is_relative_to, self.roots))

@@ -27,14 +27,10 @@ class Workspace:
         """For a child that cannot have a /tmp of its own."""
         return self.root / "tmp"
 
-    @property
-    def writable(self) -> list[Path]:
-        return [self.folder, self.home, self.temporary]
-
     def make(self) -> None:
         """A shared folder gets its relative names in the home folder and at every `..`."""
-        for place in self.writable:
-            place.mkdir(parents=True)
+        self.folder.mkdir(parents=True)
+        self.home.mkdir()
         links = sorted((name, target) for target, names in self.shared.items() for name in names)
         for place in (self.home, *self.folder.parents[: len(_ABOVE)]):
             for name, target in links:

@@ -1,0 +1,142 @@
+"""Lines that worked on the student's machine and cannot here, and functions corrected below."""
+
+from courses import cell
+from examples import HORNER, WRONG_HORNER, add_example, example
+
+NAME = "horner_steps"
+LOSES, WAITS = {"loses": (NAME,)}, {"waits": (NAME,)}
+LEFT_OVER = {
+    "widget_backend": "%matplotlib widget",
+    "colab_drive": "from google.colab import drive\ndrive.mount('/content/drive')",
+    "unused_library": "import absent_plots.express as px, numpy as np\npx.line(np.ones(2)).show()",
+    "laptop_folder": "import os\nos.chdir('/Users/synthetic/Desktop')",
+    "windows_file": "notes = open(r'C:\\Users\\synthetic\\notes.txt').read()\nprint(notes)",
+    "figure_to_the_desktop": "plt.plot([1]); plt.savefig('/Users/synthetic/Desktop/a.png')",
+    "file_not_handed_in": "mine = np.loadtxt('mine.csv')",
+    "timings": "%timeit sum(range(9))\n%timeit -r 9 min(range(9))\nt = %timeit -o max(range(9))",
+    "unknown_magic": "%tensorflow_version 2.x\n%load_ext absent_formatter",
+    "other_version": "np.float\nfrom numpy import absent_name",
+    "own_variable": "import os\nuser = os.environ['USERPROFILE']",
+    "typed_in": "degree = int(input())",
+    "missing_program": "import subprocess\nsubprocess.run(['absent-program'])\n!absent-program",
+}
+for name, lines in LEFT_OVER.items():
+    add_example(f"{name}_above_right", lambda n, c=lines: n.answer(NAME, f"{c}\n{HORNER}"))
+    add_example(
+        f"{name}_above_wrong", lambda n, c=lines: n.answer(NAME, f"{c}\n{WRONG_HORNER}"), **LOSES
+    )
+
+USES_IT = HORNER.replace("\n", "\n    assert it\n", 1)
+NEEDED = {
+    "module": ("from absent_library import it", "uses absent_library"),
+    "module_by_star": ("from absent_library import *", "uses absent_library"),
+    "module_in_a_try": ("try: import absent as it\nexcept ImportError: it = None", "uses absent"),
+    "module_through_a_helper": ("import absent\ndef get(): return absent.x\nit = get()", "absent"),
+    "module_inside_a_magic": ("%time import absent as it", "uses absent"),
+    "list_filled_from_a_module": ("import absent\nit = []\nit.append(absent.x)", "uses absent"),
+    "global_set_from_a_module": (
+        "it = None\ndef load():\n    global it\n    import absent as it\nload()",
+        "uses absent",
+    ),
+    "outside_file": ("it = open('/Users/synthetic/it.txt').read()", "/Users/synthetic/it.txt"),
+    "file_that_it_looks_for": ("import os\nit = os.path.exists('/content/it')", "/content/it"),
+    "file_above_its_folder": ("it = np.loadtxt('../it.txt')", "../it.txt"),
+    "file_in_the_home_folder": ("import os\nit = open(os.path.expanduser('~/it'))", "~/it"),
+    "file_in_their_folder": ("import os\nos.chdir('/Users/synthetic')\nit = open('it')", "/Users/"),
+    "program": ("import subprocess\nit = subprocess.run(['absent-program'])", "absent-program"),
+    "file_from_a_program": ("!absent-program it\nit = open('it')", "absent-program"),
+    "file_left_empty": ("!absent-program > it\nit = open('it').read()", "absent-program"),
+    "files_never_unpacked": ("import glob\n!absent-unzip\nit = glob.glob('*.png')", "absent-unzip"),
+    "refused_call": ("import os\nit = os.memfd_create('it')", "sandbox refused"),
+}
+for name, (lines, says) in NEEDED.items():
+    add_example(
+        f"needs_{name}", lambda n, c=lines: n.answer(NAME, f"{c}\n{USES_IT}"), says=says, **WAITS
+    )
+
+
+@example(says="uses absent", **WAITS)
+def function_that_hides_its_missing_module(notebook):
+    hiding = "def horner_steps(c, x):\n    try: import absent\n    except Exception: return [0]"
+    notebook.answer(NAME, hiding)
+
+
+@example(**LOSES)
+def missing_module_made_good_and_still_wrong(notebook):
+    notebook.answer(NAME, f"from absent import horner_steps\n{WRONG_HORNER}")
+
+
+@example(says="grader's own code", **WAITS)
+def fault_in_our_own_code(notebook):
+    broken = "import sys\nsys.stdout._outputs = None\n"
+    notebook.answer(NAME, broken + HORNER.replace("\n", "\n    print(1)\n", 1))
+    notebook.insert_after(NAME, "sys.stdout._outputs = get_ipython().outputs")
+
+
+@example(says="ZeroDivisionError at line 1", **LOSES)
+def own_error_above_right(notebook):
+    notebook.answer(NAME, f"1 / 0\n{HORNER}")
+
+
+@example(says="raised KeyError at line 1, `first = {}['key']`", **LOSES)
+def name_lost_to_a_chain_of_failures(notebook):
+    notebook.insert_after("setup", "first = {}['key']", "it = first + 1").answer(NAME, USES_IT)
+
+
+@example(says="raised SyntaxError", **LOSES)
+def helper_lost_to_a_syntax_error(notebook):
+    notebook.insert_after("setup", "def it()\n    pass").answer(NAME, USES_IT)
+
+
+@example()
+def own_cell_tagged_to_be_skipped(notebook):
+    spoiler = cell("np = None")
+    spoiler["metadata"]["tags"] = ["skip-execution"]
+    notebook.insert_after("setup", spoiler)
+
+
+for renamed in ("mine-1", "mine (2)", "mine-0b6a1c9e-1d2f-4a3b-8c4d-5e6f7a8b9c0d"):
+
+    def hand_in(notebook, name=renamed):
+        notebook.answer(NAME, "from mine import horner_steps")
+        notebook.files[f"{name}.py"] = HORNER.encode()
+
+    add_example(f"module_renamed_{renamed[4:8].strip('- ()')}", hand_in, listed="Repaired")
+
+
+@example()
+def numbered_data_files_keep_their_names(notebook):
+    notebook.answer(NAME, f"import glob\nit = glob.glob('run*') == ['run-1.csv']\n{USES_IT}")
+    notebook.files["run-1.csv"] = b"1"
+
+
+@example()
+def own_module_named_like_an_installed_one(notebook):
+    notebook.answer(NAME, "from segno import horner_steps")
+    notebook.files["segno.py"] = HORNER.encode()
+
+
+@example(says="your later `horner_steps`", listed="Repaired")
+def corrected_below_with_what_it_needs(notebook):
+    notebook.answer(NAME, WRONG_HORNER)
+    notebook.cells.extend(
+        [cell("import math\nit = math.pi"), cell(f"%matplotlib inline\n{USES_IT}")]
+    )
+
+
+@example(says="your later `mine`")
+def helper_corrected_below(notebook):
+    wrong, right = (code.replace(NAME, "mine") for code in (WRONG_HORNER, HORNER))
+    notebook.answer(NAME, f"{wrong}\ndef horner_steps(c, x):\n    return mine(c, x)")
+    notebook.cells.append(cell(right))
+
+
+@example(**LOSES)
+def only_the_last_correction_counts(notebook):
+    notebook.answer(NAME, WRONG_HORNER).cells.extend([cell(HORNER), cell(WRONG_HORNER)])
+
+
+@example(loses=("cubic_design_rows",), only="workbook")
+def second_guess_at_a_question(notebook):
+    right = notebook["cubic_design_rows_answer"]["source"]
+    notebook.answer("cubic_design_rows", "cubic_design_rows = [[0]]").cells.append(cell(right))

@@ -1,0 +1,37 @@
+"""Marks do not depend on the machine: a weaker one may make a mark wait, and never lowers it."""
+
+import functools
+
+import pytest
+
+from courses import configure, plain_course
+from examples.batch import assert_fair, cases, grade_examples
+from examples.habits import BROKERED, HABITS
+from systems import SYSTEMS, is_weaker
+
+# A plain course's tests run in cells, which is another route for evidence. Two systems try it.
+CASES = [
+    (system, kind, name)
+    for system in SYSTEMS
+    for kind, name in cases(HABITS)
+    if kind == "workbook" or system in ("this system", "the least")
+]
+
+
+@pytest.fixture(scope="module")
+def batches(new_course, tmp_path_factory):
+    @functools.cache
+    def batch(system, kind):
+        folder = tmp_path_factory.mktemp("system")
+        course = (new_course if kind == "workbook" else plain_course)(folder / "course")
+        configure(course, "c.Execute.timeout = 60\nc.Polygrade.memory_mb = 2048")
+        env = {"POLYGRADE_CEILING": SYSTEMS[system]}
+        return grade_examples(HABITS, course, kind, folder / "class", env=env)
+
+    return batch
+
+
+@pytest.mark.parametrize(("system", "kind", "name"), CASES)
+def test_a_habit_costs_nothing(batches, system, kind, name):
+    is_enough = name in BROKERED and "broker=false" not in SYSTEMS[system]
+    assert_fair(batches(system, kind), name, HABITS[name], is_weaker(system) and not is_enough)
