@@ -111,7 +111,7 @@ FORBIDDEN = [
     "os.rename(private, 'taken'); os.rename('taken', private)",
     "open('mine', 'w'); os.rename('mine', private + '-moved')",
     "open('mine', 'w'); os.symlink(course, 'out'); os.rename('mine', 'out/moved')",
-    "os.symlink(private, 'link'); os.link('link', 'hard', src_dir_fd=os.open('.', 0)); open('hard')",
+    "os.symlink(private, 'to'); os.link('to', 'hard', src_dir_fd=os.open('.', 0)); open('hard')",
     "open(os.path.dirname(sys.executable) + '/../pyvenv.cfg', 'r+')",
     "open('/proc/cmdline').read()[0]",
     "os.listdir('/proc/sys')",

@@ -17,6 +17,7 @@ LEFT_OVER = {
     "unknown_magic": "%tensorflow_version 2.x\n%load_ext absent_formatter",
     "other_version": "np.float\nfrom numpy import absent_name",
     "own_variable": "import os\nuser = os.environ['USERPROFILE']",
+    "editors_name": "here = __file__",
     "typed_in": "degree = int(input())",
     "missing_program": "import subprocess\nsubprocess.run(['absent-program'])\n!absent-program",
 }

@@ -74,7 +74,7 @@ class Confinement:
     def enter_lane(self, folder: Path) -> Path:
         """Returns where the lane's folder is from now on."""
         self._address_space = psutil.Process().memory_info().vms
-        sys.path[:] = [entry for entry in sys.path if self.readable.holds(Path(entry).resolve())]
+        sys.path[:] = [entry for entry in sys.path if self.readable.allows(Path(entry).resolve())]
         if self.abilities.namespaces:
             self._outer_proc = os.open("/proc", os.O_PATH)
             namespaces.become_first_process()

@@ -144,6 +144,8 @@ class Lookout:
         elif isinstance(error, AttributeError):
             # A module of another version or system.
             return isinstance(error.obj, ModuleType) or str(error).startswith("module '")
+        elif isinstance(error, NameError):
+            return str(error.name).startswith("__")  # an editor gives such names as __file__
         elif isinstance(error, KeyError):
             return where[-1:] == ["os"]  # a variable of their environment
         else:

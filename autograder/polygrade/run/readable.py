@@ -39,6 +39,9 @@ class Readable:
     def holds(self, path: Path) -> bool:
         return any(map(path.is_relative_to, self.roots))
 
+    def allows(self, path: Path) -> bool:
+        return self.holds(path) and not f"{path}/".startswith(self.hidden_inside)
+
     def parts(self) -> Iterator[Path]:
         """Paths that cover the roots except what is hidden in them: Landlock can only allow."""
         for root in self.roots:

@@ -67,6 +67,7 @@ class ZMQInteractiveShell(zmqshell.ZMQInteractiveShell):
         shell = kernel.shell
         assert isinstance(shell, cls)
         shell.compile = CachingCompiler()  # ipykernel's hashes each cell in Python, for debuggers
+        shell.extension_manager.load_extension("storemagic")  # as ipykernel's launcher does
         shell.outputs, errors.overhear = outputs, shell._overhear
         shell.push({"exit": sys.exit, "quit": sys.exit}, interactive=False)
         vars(builtins).update(input=kernel.raw_input, exit=sys.exit, quit=sys.exit)
