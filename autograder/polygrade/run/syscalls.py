@@ -112,7 +112,7 @@ def compile_filter(abilities: Abilities, pid: int = 0) -> bytes:
         answer(seccomp.NOTIFY if abilities.broker else ignore, MODES_AND_TIMES)
     if abilities.broker and not abilities.allows_moves:
         answer(seccomp.NOTIFY, MOVES)
-    if not abilities.guards_truncation:
+    if not (abilities.guards_truncation or abilities.namespaces):  # in which others' are read-only
         answer(refuse, "truncate")
         for mode in (os.O_RDONLY, os.O_ACCMODE):
             for name, flags in (("open", 1), ("openat", 2)):
