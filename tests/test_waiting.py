@@ -67,6 +67,7 @@ def test_shared_data_waits_until_it_is_allowed(tmp_path, system):
     assert "c.Polygrade.shared_folders" in said
     configure(course, f"c.Polygrade.shared_folders = [{str(tmp_path / 'big')!r}, 'data']")
     hand_in(course, writes=writes)
+    assert "– → 2 (the answer can now be run)" in polygrade(course, "grade", env=env).stdout
     assert marks(course, env=env) == dict.fromkeys([*readers, "writes"], 2) | {"wrong": 0}
     assert (tmp_path / "big" / "n.txt").read_text() == "1 2 3"
     (course / "data" / "n.txt").write_text("1 2 30")

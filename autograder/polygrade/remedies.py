@@ -7,7 +7,7 @@ _AGAIN = "and grade again, or mark by hand."
 _WORDS = {
     Cause.MODULE: (
         "uses {}, a module that the grader does not have",
-        f"Install it, or put the student's file of that name in submitted/, {_AGAIN}",
+        f"Install it if you know it, or put the student's own file in submitted/, {_AGAIN}",
     ),
     Cause.PROGRAM: ("runs `{}`, a program that the grader does not have", f"Install it {_AGAIN}"),
     Cause.FILE: (

@@ -3,6 +3,7 @@
 import os
 import re
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 from polygrade import files
@@ -43,17 +44,16 @@ def shared_folders(course: Course, *more_private: Path) -> dict[str, list[str]]:
 
 def shared_digest(course: Course) -> str:
     """By size and time, since shared data may be large."""
-    found = (
-        (
-            str(folder),
-            name,
-            (status := entry.stat(follow_symlinks=False)).st_size,
-            status.st_mtime_ns,
-        )
-        for folder in filter(Path.is_dir, named_folders(course))
-        for name, entry in files.walk(folder)
-    )
+    paths = (path for folder in named_folders(course) for path in _contents(folder))
+    found = ((path, (status := path.lstat()).st_size, status.st_mtime_ns) for path in paths)
     return files.digest({}, sorted(found))
+
+
+def _contents(folder: Path) -> Iterator[Path]:
+    """Without what we may not read, which no student can either."""
+    for place, folders, names in os.walk(folder):
+        if os.access(place, os.X_OK):
+            yield from (Path(place, name) for name in (*folders, *names))
 
 
 def _why_refused(folder: Path, course: Course, private: list[Path]) -> str:
@@ -69,13 +69,13 @@ def _why_refused(folder: Path, course: Course, private: list[Path]) -> str:
         is_inside = folder.is_relative_to(place) and place != course.source.resolve()
         if place.is_relative_to(folder) or is_inside:
             return f"would show students {max(place, folder)}, where answers or marks are kept"
-    for name, entry in files.walk(folder, everything=True):
-        is_notebook = name.endswith(".ipynb") and entry.is_file(follow_symlinks=False)
-        if entry.name in _OF_A_COURSE or (is_notebook and _is_master(Path(entry.path), course)):
-            return f"would show students {entry.path}, where answers or marks are kept"
+    for path in _contents(folder):
+        if path.name in _OF_A_COURSE or (path.suffix == ".ipynb" and _is_master(path, course)):
+            return f"would show students {path}, where answers or marks are kept"
     return ""
 
 
 def _is_master(notebook: Path, course: Course) -> bool:
     in_source = notebook.is_relative_to(course.source.resolve())
-    return in_source or bool(_OF_A_MASTER.search(notebook.read_bytes()))
+    is_readable = notebook.is_file() and os.access(notebook, os.R_OK)
+    return in_source or is_readable and bool(_OF_A_MASTER.search(notebook.read_bytes()))

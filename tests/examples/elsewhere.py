@@ -141,3 +141,14 @@ def only_the_last_correction_counts(notebook):
 def second_guess_at_a_question(notebook):
     right = notebook["cubic_design_rows_answer"]["source"]
     notebook.answer("cubic_design_rows", "cubic_design_rows = [[0]]").cells.append(cell(right))
+
+
+@example(says="Not attempted", **LOSES)
+def left_over_line_above_a_stub(notebook):
+    notebook.answer(NAME, f"import absent\n{notebook.stubs['horner_steps_answer']}")
+
+
+@example()
+def function_that_closes_the_event_loop(notebook):
+    closing = "\n    try: asyncio.get_event_loop().close()\n    except RuntimeError: pass\n"
+    notebook.answer(NAME, "import asyncio\n" + HORNER.replace("\n", closing, 1))

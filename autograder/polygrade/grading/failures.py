@@ -1,15 +1,23 @@
 """Trace a name that is missing to the earlier failure that kept it from being defined."""
 
 import ast
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from polygrade.code import bound_names, defined_names, missing_name, statements
 from polygrade.grading.execute import Execution
 from polygrade.intake.repair import Placed
-from polygrade.results import Outcome, Verdict
+from polygrade.results import Outcome, Stopped, Verdict
 from polygrade.run import wire
 from polygrade.run.session import CellRun
+
+
+class _Failure(NamedTuple):
+    position: int
+    cause: wire.Error | Stopped
+    line: int  # in its cell, or 0 if that is not known
+    ended_cell: bool
 
 
 def with_first_failure(
@@ -17,62 +25,63 @@ def with_first_failure(
 ) -> Verdict:
     if verdict.share in (1, None) or not verdict.missing_name:
         return verdict
-    failed = {p: run for p, run in execution.runs.items() if p < position and _has_failed(run)}
-    chain = _chain(verdict.missing_name, failed, placed)
-    if not chain and verdict.share == 0:
-        # A stub that is still in force, or a cell too broken to tell what it defines.
-        chain = [(p, failed[p].ran.error) for p in answer if p in failed][-1:]
-    if not chain:
+    failures = [
+        failure
+        for earlier, run in execution.runs.items()
+        if earlier < position
+        for failure in _failures(earlier, run)
+    ]
+    first = _first_failure(verdict.missing_name, failures, placed)
+    if not first and verdict.share == 0:  # the answer may define it unseen, as `exec` does
+        is_written = any(
+            _lines_binding(verdict.missing_name, placed[p].cell.source) for p in answer
+        )
+        own = [f for f in failures if f.position in answer and (f.ended_cell or not is_written)]
+        first = own[-1] if own else None
+    if not first:
         return verdict
-    cause, error = chain[-1]
-    cell = "Your answer's cell" if cause in answer else _name_of(placed[cause])
-    if stopped := failed[cause].stopped:
-        outcome, text = stopped.outcome, f"{cell} did not finish. {stopped}"
+    cell = "Your answer's cell" if first.position in answer else _name_of(placed[first.position])
+    if isinstance(error := first.cause, Stopped):
+        outcome, text = error.outcome, f"{cell} did not finish. {error}"
     else:
-        assert error
         where = f" at line {error.line}, `{error.source}`" if error.source else ""
         outcome, text = Outcome.RAISED, f"{cell} raised {error.name}{where}: {error.message[:300]}."
-    if cause not in answer:
+    if first.position not in answer:
         text = f"`{verdict.missing_name}` was never defined, because of an earlier failure. {text}"
     return replace(verdict, outcome=outcome, message=text)
 
 
-def _has_failed(run: CellRun) -> bool:
-    return bool(run.stopped or (run.ran.error and run.ran.error.name != "NotImplementedError"))
+def _failures(position: int, run: CellRun) -> list[_Failure]:
+    shown = [output for output in run.ran.outputs if isinstance(output, wire.Error)]
+    errors = shown or list(filter(None, [run.ran.error]))
+    if run.stopped:
+        return [_Failure(position, run.stopped, errors[-1].cell_line if errors else 0, True)]
+    return [
+        _Failure(position, error, error.cell_line, not error.passed_over)
+        for error in errors
+        if error.name != "NotImplementedError"
+    ]
 
 
-def _chain(
-    name: str, failed: dict[int, CellRun], placed: list[Placed]
-) -> list[tuple[int, wire.Error | None]]:
-    """From the cell that should have defined `name`, back to the first cell that is to blame."""
-    chain: list[tuple[int, wire.Error | None]] = []
-    for position, run in reversed(failed.items()):
-        errors = [output for output in run.ran.outputs if isinstance(output, wire.Error)]
-        while name and (line := _last_line_of(name, placed[position].cell.source)):
-            errors = [error for error in errors if error.cell_line <= line]
-            error = (
-                errors.pop()
-                if errors
-                else None
-                if chain[-1:] and chain[-1][0] == position
-                else run.ran.error
-            )
-            if not (error or run.stopped):
+def _first_failure(name: str, failures: list[_Failure], placed: list[Placed]) -> _Failure | None:
+    """What kept `name` from being defined, or what caused that in turn."""
+    first = None
+    for failure in reversed(failures):
+        lines = _lines_binding(name, placed[failure.position].cell.source)
+        if failure.line in lines or (failure.ended_cell and lines and failure.line < lines[0]):
+            first = failure
+            if isinstance(first.cause, Stopped) or not (name := missing_name(first.cause.message)):
                 break
-            chain.append((position, error))
-            name = missing_name(error.message) if error else ""
-    return chain
+    return first
 
 
-def _last_line_of(name: str, source: str) -> int:
-    """Where the statement that binds a name ends, or 0 if there is none."""
-    if name not in source:
-        return 0
-    parsed = statements(source)
-    for statement in parsed:
+def _lines_binding(name: str, source: str) -> range:
+    """Of the last statement that binds a name, or of all of a cell that does not parse."""
+    parsed = statements(source) if name in source else []
+    for statement in reversed(parsed):
         if any(name in bound_names(n) for n in ast.walk(statement) if isinstance(n, ast.stmt)):
-            return statement.end_lineno or 1
-    return len(source) if not parsed and name in defined_names(source) else 0
+            return range(statement.lineno, (statement.end_lineno or 0) + 1)
+    return range(len(source) if not parsed and name in defined_names(source) else 0)
 
 
 def _name_of(item: Placed) -> str:

@@ -19,42 +19,42 @@ class Excuses:
     """Tells which of the obstacles that a child reports an ordinary kernel would not have met."""
 
     def __init__(self, course: Course, assignment: str) -> None:
-        self._course = course
+        self._source = course.source.resolve()
         packages = (folder.name for folder in (course.solutions, course.checks) if folder.is_dir())
         self._private_modules = {"polygrade", *packages}
-        self._private = [path for path in course.private if path != course.source.resolve()]
+        self._private = [path for path in course.private if path != self._source]
         # Where a relative path would have started, under nbgrader and for the instructor.
         self._starts = [course.autograded / "student" / assignment, course.source / assignment]
 
     def first(self, obstacles: Iterable[Obstacle]) -> Obstacle | None:
         valid = [found for obstacle in obstacles if (found := self._valid(obstacle))]
-        # A file that is there explains a module that is not, and a host says more than none.
-        return min(
-            valid,
-            key=lambda o: (o.cause is not Cause.FILE or o.certain, not o.subject),
-            default=None,
-        )
+        return min(valid, key=self._vagueness, default=None)
+
+    def _vagueness(self, obstacle: Obstacle) -> tuple[bool, bool]:
+        """A file that is there explains a module that is not, and a host says more than none."""
+        is_there = obstacle.cause is Cause.FILE and bool(self._present(obstacle.subject))
+        return not is_there, not obstacle.subject
 
     def _valid(self, obstacle: Obstacle) -> Obstacle | None:
-        subject = obstacle.subject[:300]
-        if obstacle.cause is Cause.MODULE:
-            if subject.partition(".")[0] in self._private_modules:
+        cause, subject, certain = obstacle.cause, obstacle.subject[:300], obstacle.certain
+        if cause is Cause.MODULE and subject.partition(".")[0] in self._private_modules:
+            return None
+        if cause is Cause.FILE:
+            present = self._present(subject)
+            if any(map(self._holds_answers, present or [Path(subject)])):
                 return None
-        elif obstacle.cause is Cause.FILE:
-            if "\0" in subject:
-                return None
-            spelt = os.path.expanduser(subject) if subject[:2] == "~/" else subject  # noqa: PTH111
-            places = [Path(os.path.normpath(start / spelt)) for start in self._starts]
-            present = [place for place in places if os.path.lexists(place)]
-            if any(map(self._holds_answers, present or places[:1] * (subject[:1] == "/"))):
-                return None
-            if present:
-                return Obstacle(Cause.FILE, subject, certain=False)
-            if obstacle.certain and f"{subject}/".startswith(_OF_THE_SYSTEM):
-                return Obstacle(Cause.REFUSAL, subject)
-        return Obstacle(obstacle.cause, subject) if obstacle.certain else None
+            if not present and f"{subject}/".startswith(_OF_THE_SYSTEM):
+                cause = Cause.REFUSAL
+            certain |= bool(present)
+        return Obstacle(cause, subject) if certain else None
+
+    def _present(self, path: str) -> list[Path]:
+        """What a path would have led to outside the sandbox."""
+        spelt = Path.home() / path[2:] if path.startswith("~/") else path
+        places = (os.path.normpath(start / spelt) for start in self._starts)
+        return [Path(place) for place in places if os.path.lexists(place)]
 
     def _holds_answers(self, place: Path) -> bool:
         """No student's own Jupyter can read these either."""
-        is_master = place.suffix == ".ipynb" and place.is_relative_to(self._course.source)
+        is_master = place.suffix == ".ipynb" and place.is_relative_to(self._source)
         return is_master or any(map(place.is_relative_to, self._private))

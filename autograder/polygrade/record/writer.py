@@ -9,6 +9,7 @@ from sqlalchemy import bindparam, select, update
 from polygrade.record import tables
 from polygrade.record.gradebook import Book, gradebook_id
 from polygrade.record.history import Change, log_changes
+from polygrade.remedies import what_happened
 from polygrade.results import Mark, Result
 
 _SET_GRADE = update(tables.grades).where(tables.grades.c.id == bindparam("row"))
@@ -169,6 +170,10 @@ def _why_moved(old: Mark | None, new: Mark, earlier: Result | None, result: Resu
         return "a new submission"
     if old.max_score != new.max_score:
         return f"now worth {new.max_score:g} points, not {old.max_score:g}"
+    if new.verdict.obstacle:
+        return f"the answer {what_happened(new.verdict.obstacle)}"
+    if old.verdict.obstacle:
+        return "the answer can now be run"
     before, after = ({c.label: c.passed for c in mark.verdict.checks} for mark in (old, new))
     flipped = [
         f'{"now " if label in before else ""}{"passes" if passed else "fails"} "{label}"'

@@ -62,8 +62,9 @@ class Confinement:
         return self.has_sockets  # ipykernel's pexpect needs a session of its own too
 
     @property
-    def has_shared_memory(self) -> bool:
-        return self._sandbox is not Sandbox.LANDLOCK or self.abilities.namespaces
+    def is_landlock_alone(self) -> bool:
+        """Whether the child sees the machine's files, /dev/shm too, and may not use them."""
+        return self._sandbox is Sandbox.LANDLOCK and not self.abilities.namespaces
 
     def outer_pid(self) -> int:
         """This process's number as the grader knows it."""
@@ -79,7 +80,7 @@ class Confinement:
             self._outer_proc = os.open("/proc", os.O_PATH)
             namespaces.become_first_process()
             folder = namespaces.enter_root(self.readable, folder)
-            self._reads = [path for path in Path("/").iterdir() if path != folder]
+            self._reads = [path for path in Path("/").iterdir() if path != folder and path.exists()]
             return folder
         if _LINUX:
             linux.prctl(linux.PR_SET_CHILD_SUBREAPER, 1)

@@ -81,8 +81,8 @@ class Lookout:
 
     def take(self) -> set[Obstacle]:
         met, self._met = self._met, self._met & {_FAKED}  # nobody can tell what that affects
-        if self._confinement.abilities.namespaces:  # then what is there is the notebook's own
-            met = {o for o in met if o.certain or not os.path.lexists(o.subject)}
+        if not self._confinement.is_landlock_alone:  # then a file that is there can be used
+            met = {o for o in met if o.cause is not Cause.FILE or not _is_usable(o)}
         self._earlier |= met
         self._unfinished |= {o for o in met if self.started_something or o.cause is Cause.NETWORK}
         self.started_something = False
@@ -205,6 +205,11 @@ class Lookout:
     def _suspect(self, path: object) -> None:
         if (outside := self._paths.outside(path)) and not is_optional(outside):
             self.meet(Cause.FILE, outside, certain=is_personal(outside))
+
+
+def _is_usable(file: Obstacle) -> bool:
+    was_only_suspected = not file.certain or is_personal(file.subject)
+    return was_only_suspected and "\0" not in file.subject and os.access(file.subject, os.R_OK)
 
 
 def _is_ours(error: BaseException, modules: list[Any]) -> bool:

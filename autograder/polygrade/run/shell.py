@@ -67,7 +67,7 @@ class ZMQInteractiveShell(zmqshell.ZMQInteractiveShell):
         shell = kernel.shell
         assert isinstance(shell, cls)
         shell.compile = CachingCompiler()  # ipykernel's hashes each cell in Python, for debuggers
-        shell.extension_manager.load_extension("storemagic")  # as ipykernel's launcher does
+        shell.run_line_magic("load_ext", "storemagic")  # as ipykernel's launcher does
         shell.outputs, errors.overhear = outputs, shell._overhear
         shell.push({"exit": sys.exit, "quit": sys.exit}, interactive=False)
         vars(builtins).update(input=kernel.raw_input, exit=sys.exit, quit=sys.exit)
@@ -86,12 +86,15 @@ class ZMQInteractiveShell(zmqshell.ZMQInteractiveShell):
         self._role = role
         self._cell_file = self._complaint = ""
         self._error: Error | None = None
+        self._latest_error = Error("", "")
         self._obstacles: set[Obstacle] = set()
         self._transformed = ("", "")
 
     def run(self, request: RunCell) -> CellRan:
         self._begin_cell(request.role)
         self.last_execution_result = ExecutionResult(None)
+        if self.loop.is_closed():  # by a function that a hidden check called
+            self.loop = asyncio.new_event_loop()
         task = self.loop.create_task(self._execute(request.source), context=self.context)
         try:
             self.loop.run_until_complete(task)
@@ -157,7 +160,10 @@ class ZMQInteractiveShell(zmqshell.ZMQInteractiveShell):
         follows = isinstance(error, Exception) and any(
             o.certain or not o.subject for o in obstacles
         )
-        return failed and (self._role is Role.TEST or not (is_excused or follows))
+        if failed and (is_excused or follows) and self._role is not Role.TEST:
+            self._latest_error.passed_over = True
+            return False
+        return failed
 
     def showtraceback(self, exc_tuple: Any = None, *_: Any, **__: Any) -> None:
         # IPython's own traceback takes longer than most notebooks, and would quote hidden tests.
@@ -191,7 +197,7 @@ class ZMQInteractiveShell(zmqshell.ZMQInteractiveShell):
             report.message = encodable(str(error.msg))
             report.line, report.source = int(error.lineno or 0), str(error.text or "")
         report.source = encodable(report.source.strip()[:200])
-        self._error = self._error or report
+        self._error, self._latest_error = self._error or report, report
         self.outputs.add(report)
 
     def _is_students(self, frame: FrameType) -> bool:

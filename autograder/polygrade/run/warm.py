@@ -32,7 +32,7 @@ REHEARSAL = (
 def warm_shell(preload: list[str], confinement: Confinement) -> "Shell":
     if (os.cpu_count() or 0) > limits.CORES:  # or a pool with a process for each would be stopped
         vars(os).update(cpu_count=lambda: limits.CORES)
-    if not confinement.has_shared_memory:
+    if confinement.is_landlock_alone:
         do_without_shared_memory()
     with _without("debugpy"):  # nobody debugs here, and it is slow to load
         from polygrade.run.shell import Shell, do_without_terminals

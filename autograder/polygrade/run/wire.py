@@ -63,6 +63,7 @@ class Error(Struct, tag=True):
     cell_line: int = 0  # in the cell that was run
     line: int = 0  # in the student's code
     source: str = ""
+    passed_over: bool = False  # the cell carried on
 
 
 Output = Stream | Display | Error
