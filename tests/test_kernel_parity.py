@@ -52,6 +52,7 @@ CELLS = [
     "import inspect\ndef f(): return 1\ninspect.getsource(f)",
     "import pickle; pickle.loads(pickle.dumps(f))()",
     "len?",
+    "__doc__, __spec__, __package__, type(sys.modules['__main__']).__name__",
     "len(In), In[1], _i1",
     "%store timed\ndel timed\n%store -r timed\ntimed",
     "runs = []\n%timeit -q -n3 -r2 runs.append(1)\nlen(runs)",

@@ -22,6 +22,7 @@ from polygrade.run.session import Session
 from polygrade.run.settings import Sandbox
 
 SECONDS = 60
+_GRAVITY = {"": 0, "text": 1, "waits": 2, "ending": 3}
 _STAY_HOME = """
 def _stay_home(event, arguments):
     if event == 'socket.getaddrinfo' and arguments[0] not in (None, 'localhost', '127.0.0.1'):
@@ -59,17 +60,18 @@ class Both:
         self._excuses = Excuses(course, "assignment")
 
     def differences(self, snippets):
-        """The first in each snippet. The snippets share one kernel on each side."""
+        """The gravest in each snippet. The snippets share one kernel on each side."""
         named = [(snippet.name, cell) for snippet in snippets for cell in snippet.cells]
         cells = [cell for _, cell in named]
         here, real = self.here(cells), in_ipykernel(cells)
         found, again = {}, None
         for number, (name, cell) in enumerate(named):
             ours, theirs = here[number], real[number]
-            if name in found or not (kind := _kind(ours, theirs)):
+            kind = _kind(ours, theirs)
+            if _GRAVITY[kind] <= _GRAVITY[found[name].kind if name in found else ""]:
                 continue
             again = again or in_ipykernel(cells)
-            if not _kind(again[number], theirs):  # or it does not agree with itself either
+            if _kind(again[number], theirs) not in (kind, "ending"):  # or it varies by itself
                 found[name] = Difference(kind, name, cell, ours, theirs)
         return list(found.values())
 

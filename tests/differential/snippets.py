@@ -28,6 +28,7 @@ _LEAVES = re.compile(
     r"|get_data_home|clear_data_home|\btest\(|doctest\(|webbrowser|autowrap|ufuncify"
 )
 _FRESH = """%reset -f
+__spec__ = None
 import random, numpy as np, matplotlib.pyplot as plt
 plt.close('all'); random.seed(0); np.random.seed(0)
 np.random.default_rng = lambda seed=0: np.random.Generator(np.random.PCG64(seed or 0)) \\

@@ -62,6 +62,7 @@ class ZMQInteractiveShell(zmqshell.ZMQInteractiveShell):
             log=logging.Logger("quiet", logging.CRITICAL),
             session=Messages(outputs),
             shell_class=cls,
+            user_ns=None,  # as ipykernel's launcher has it, so that __main__ is a real module
         )
         kernel.shell_channel_thread = SimpleNamespace(parent_thread=threading.main_thread())
         shell = kernel.shell
