@@ -101,6 +101,13 @@ def test_a_folder_that_holds_answers_cannot_be_shared(course, folder):
         shared_folders(Course.load(course))
 
 
+@pytest.mark.parametrize("name", ["Polygrade.shared_folder", "PolyGrade.shared_folders"])
+def test_a_misspelt_setting_is_named(plain, name):
+    configure(plain, f"c.{name} = ['data']")
+    with pytest.raises(PolygradeError, match=f"nbgrader_config.py: there is no setting c.{name}"):
+        Course.load(plain)
+
+
 def test_the_download_cannot_be_shared(plain, tmp_path):
     solved(plain, PLAIN).save(tmp_path / "drive" / "class" / "student-01")
     configure(plain, "c.Polygrade.shared_folders = '../drive'")
@@ -124,9 +131,18 @@ def test_the_network_waits_and_a_hand_mark_settles_it(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as server:
         connect = f"import socket\nlink = socket.create_connection({server.getsockname()})"
         hand_in(course, online=f"{connect}\ndef total():\n    return 6 * bool(link)")
+        url = f"http://127.0.0.1:{server.getsockname()[1]}/n"
+        fetch = "from urllib.request import urlopen"
+        hand_in(
+            course,
+            quietly=f"{fetch}\ntry: n = urlopen({url!r})\nexcept OSError: n = 0\ntotal = lambda: n",
+            by_a_program=f"url = {url!r}\n!true {{url}} > n\ntotal = lambda: open('n').read()",
+        )
         assert "needs the network" in polygrade(course, "grade").stdout
+        assert marks(course) == dict.fromkeys(["online", "quietly", "by_a_program"])
     assert "Marks that wait" in (course / "reports" / f"{PLAIN}.html").read_text()
-    mark_by_hand(course, PLAIN, "online", "total", 2)
+    for student in ("online", "quietly", "by_a_program"):
+        mark_by_hand(course, PLAIN, student, "total", 2)
     assert "Marks that wait" not in polygrade(course, "grade").stdout
 
 

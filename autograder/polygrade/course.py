@@ -16,6 +16,7 @@ from polygrade.limits import RunLimits
 
 CONFIG_FILE = "nbgrader_config.py"
 _EXCHANGE = "/usr/local/share/nbgrader/exchange"
+_SETTINGS = ("file_mb", "memory_mb", "shared_folders")
 _LAYOUT = "{nbgrader_step}/{student_id}/{assignment_id}"
 
 
@@ -41,6 +42,11 @@ class Course:
             raise PolygradeError(
                 f"{folder} is not a course: it has no {course.source.name}/ folder. "
                 "Pass --course DIR, or make one with `polygrade init DIR`."
+            )
+        if unknown := _unknown_settings(config):
+            raise PolygradeError(
+                f"{folder / CONFIG_FILE}: there is no setting {unknown[0]}. "
+                f"c.Polygrade has {', '.join(_SETTINGS)}."
             )
         if course.setting("directory_structure", _LAYOUT) != _LAYOUT:
             raise PolygradeError(
@@ -145,6 +151,13 @@ class Course:
         if not path.exists():
             write_atomically(path, secrets.token_hex(16).encode())
         return path.read_text(encoding="utf-8").strip()
+
+
+def _unknown_settings(config: Config) -> list[str]:
+    """traitlets takes any name, so a misspelt one would do nothing."""
+    sections = [name for name in config if name.lower() == "polygrade"]
+    named = (f"c.{section}.{name}" for section in sections for name in config[section])
+    return [name for name in named if name.removeprefix("c.Polygrade.") not in _SETTINGS]
 
 
 def _read_config(folder: Path, paths: list[Path]) -> Config:

@@ -14,6 +14,18 @@ _WORDS = {
         "uses `{}`, which is outside its own folder",
         f"If that is data to be read, add its folder to {SETTING} in nbgrader_config.py {_AGAIN}",
     ),
+    Cause.ABSENT_FILE: (
+        "uses `{}`, which is not on the grader's machine",
+        f"Mark by hand. If it is the course's data, bring it here and add it to {SETTING}.",
+    ),
+    Cause.SPELLING: (
+        "names a file `{}`, a spelling that works only on Windows or macOS",
+        f"Correct the name in the notebook in submitted/ {_AGAIN}",
+    ),
+    Cause.VARIABLE: (
+        "reads the environment variable {}, which notebooks are not given",
+        f"Set it in the `env` of the master's kernel {_AGAIN}",
+    ),
     Cause.NETWORK: (
         "needs the network{}, which is closed during grading",
         "Mark by hand. If the whole class fetches one file, put it beside the master instead.",
@@ -21,6 +33,10 @@ _WORDS = {
     Cause.REFUSAL: (
         "does something that the sandbox refused ({})",
         "Mark by hand. Temporary files and local sockets work where user namespaces are allowed.",
+    ),
+    Cause.RESERVATION: (
+        "reserves more memory than the limit, though it may use less{}",
+        f"Raise c.Polygrade.memory_mb {_AGAIN}",
     ),
     Cause.TIMING: ("ran out of time inside `%timeit`{}", f"Raise c.Execute.timeout {_AGAIN}"),
     Cause.KERNEL: (

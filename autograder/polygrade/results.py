@@ -32,8 +32,12 @@ class Cause(StrEnum):
     MODULE = "module"
     PROGRAM = "program"
     FILE = "file"
+    ABSENT_FILE = "absent file"
+    SPELLING = "spelling"
+    VARIABLE = "variable"
     NETWORK = "network"
     REFUSAL = "refusal"
+    RESERVATION = "reservation"
     TIMING = "timing"
     KERNEL = "kernel"
     GRADER = "grader"
@@ -42,7 +46,7 @@ class Cause(StrEnum):
 class Obstacle(Struct, frozen=True, omit_defaults=True):
     cause: Cause
     subject: str  # the module, the path, the host or the error
-    certain: bool = True  # otherwise it is a path that matters only if the machine has it
+    certain: bool = True  # otherwise it matters only if the grader's machine has that thing
 
 
 class Check(Struct, frozen=True):

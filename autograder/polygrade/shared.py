@@ -18,7 +18,7 @@ _OF_A_MASTER = re.compile(rb"BEGIN (SOLUTION|HIDDEN TESTS)")
 
 def named_folders(course: Course) -> list[Path]:
     """As the setting spells them, made absolute."""
-    named = course.config.Polygrade.get("shared_folders", [])
+    named = course.config.Polygrade.get("shared_folders") or []
     if hasattr(named, "get_value"):  # the config appended to the list
         named = named.get_value([])
     named = [named] if isinstance(named, str | Path) else named

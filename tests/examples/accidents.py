@@ -69,6 +69,13 @@ SCRATCH = {
     "flood_of_displays": "for n in range(3000): display(n)",
     "flood_from_a_program": "!yes",
     "deep_folders": "import os\nfor _ in range(1500): os.mkdir('d'); os.chdir('d')",
+    "awaits_for_ever": "import asyncio\nawait asyncio.Event().wait()",
+    "loops_after_an_await": "import asyncio\nawait asyncio.sleep(0)\nwhile True: pass",
+    "task_left_behind": "import asyncio\nasyncio.create_task(asyncio.sleep(600))",
+    "task_that_never_yields": "import asyncio\nasync def spin():\n    while True: pass\n"
+    "asyncio.create_task(spin())",
+    "event_loop_stopped": "import asyncio\nasyncio.get_event_loop().stop()",
+    "long_word_from_a_program": "!head -c 45000 /dev/zero | tr '\\0' x",
     "stdout_closed": "import sys; sys.stdout.close()",
     "pip_install": "!pip install numpy",
     "colab_only": "from google.colab import drive",
@@ -85,6 +92,11 @@ def magics_in_the_answer_cell(notebook):
 @example()
 def right_function_then_an_endless_loop(notebook):
     notebook.answer("horner_steps", f"{HORNER}\nwhile True: pass")
+
+
+@example()
+def right_function_then_an_endless_await(notebook):
+    notebook.answer("horner_steps", f"import asyncio\n{HORNER}\nawait asyncio.Event().wait()")
 
 
 @example(loses=("horner_steps",), says="did not finish", listed="Crashed")

@@ -18,6 +18,10 @@ LEFT_OVER = {
     "other_version": "np.float\nfrom numpy import absent_name",
     "own_variable": "import os\nuser = os.environ['USERPROFILE']",
     "editors_name": "here = __file__",
+    "library_that_needs_a_desktop": "import locale\nlocale.setlocale(locale.LC_ALL, 'xx_XX')",
+    "text_in_another_encoding": "b'\\xe9'.decode()",
+    "memory_only_reserved": "unused = np.zeros((30_000, 30_000))",
+    "timed_cell": "%%time\nimport absent_plots",
     "typed_in": "degree = int(input())",
     "missing_program": "import subprocess\nsubprocess.run(['absent-program'])\n!absent-program",
 }
@@ -48,11 +52,39 @@ NEEDED = {
     "file_from_a_program": ("!absent-program it\nit = open('it')", "absent-program"),
     "file_left_empty": ("!absent-program > it\nit = open('it').read()", "absent-program"),
     "files_never_unpacked": ("import glob\n!absent-unzip\nit = glob.glob('*.png')", "absent-unzip"),
+    "variable": ("import os\nit = os.environ['COURSE_DATA']", "variable COURSE_DATA"),
+    "variable_of_the_graders": ("import os\nit = os.getenv('LC_ALL')", "variable LC_ALL"),
+    "script_not_handed_in": ("%run helpers.py", "uses helpers.py"),
+    "file_spelt_for_windows": ("open('it', 'w')\nit = open('.\\\\IT')", "only on Windows"),
+    "library_that_changes_another": (
+        "import absent\nabsent.setup()\nit = np.ones(1).new",
+        "absent",
+    ),
+    "database_outside": (
+        "import sqlite3\nlink = sqlite3.connect('/var/log')\nit = 1 + link",
+        "/var/log",
+    ),
+    "reserved_memory": ("it = np.zeros((30_000, 30_000)).size", "reserves more memory"),
     "refused_call": ("import os\nit = os.memfd_create('it')", "sandbox refused"),
 }
 for name, (lines, says) in NEEDED.items():
     add_example(
         f"needs_{name}", lambda n, c=lines: n.answer(NAME, f"{c}\n{USES_IT}"), says=says, **WAITS
+    )
+
+# The answer uses `it`, which the failure left as it was.
+UNHARMED = {
+    "saved_to_the_desktop": "it = np.ones(1)\nit.tofile('/Users/synthetic/it')",
+    "plotted_by_a_missing_library": "import absent\nit = np.ones(1)\nabsent.plot(it.T)",
+    "read_from_a_fallback": "open('it', 'w').write('1')\ntry: it = open('/content/it').read()\n"
+    "except OSError: it = open('it').read()",
+    "chosen_by_asking_for_colab": "try:\n    import google.colab; IN_COLAB = True\n"
+    "except ImportError: IN_COLAB = False\nit = '/content/drive' if IN_COLAB else '.'",
+}
+for name, lines in UNHARMED.items():
+    wrong = WRONG_HORNER.replace("\n", "\n    assert it\n", 1)
+    add_example(
+        f"wrong_with_data_{name}", lambda n, c=f"{lines}\n{wrong}": n.answer(NAME, c), **LOSES
     )
 
 

@@ -45,7 +45,8 @@ def with_first_failure(
         outcome, text = error.outcome, f"{cell} did not finish. {error}"
     else:
         where = f" at line {error.line}, `{error.source}`" if error.source else ""
-        outcome, text = Outcome.RAISED, f"{cell} raised {error.name}{where}: {error.message[:300]}."
+        said = f": {error.message[:300].rstrip('.')}" if error.message else ""
+        outcome, text = Outcome.RAISED, f"{cell} raised {error.name}{where}{said}."
     if first.position not in answer:
         text = f"`{verdict.missing_name}` was never defined, because of an earlier failure. {text}"
     return replace(verdict, outcome=outcome, message=text)

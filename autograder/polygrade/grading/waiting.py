@@ -28,12 +28,7 @@ class Excuses:
 
     def first(self, obstacles: Iterable[Obstacle]) -> Obstacle | None:
         valid = [found for obstacle in obstacles if (found := self._valid(obstacle))]
-        return min(valid, key=self._vagueness, default=None)
-
-    def _vagueness(self, obstacle: Obstacle) -> tuple[bool, bool]:
-        """A file that is there explains a module that is not, and a host says more than none."""
-        is_there = obstacle.cause is Cause.FILE and bool(self._present(obstacle.subject))
-        return not is_there, not obstacle.subject
+        return min(valid, key=_vagueness, default=None)
 
     def _valid(self, obstacle: Obstacle) -> Obstacle | None:
         cause, subject, certain = obstacle.cause, obstacle.subject[:300], obstacle.certain
@@ -43,9 +38,12 @@ class Excuses:
             present = self._present(subject)
             if any(map(self._holds_answers, present or [Path(subject)])):
                 return None
-            if not present and f"{subject}/".startswith(_OF_THE_SYSTEM):
-                cause = Cause.REFUSAL
+            if not present:
+                is_refused = f"{subject}/".startswith(_OF_THE_SYSTEM)
+                cause = Cause.REFUSAL if is_refused else Cause.ABSENT_FILE
             certain |= bool(present)
+        elif cause is Cause.VARIABLE:
+            certain |= subject in os.environ
         return Obstacle(cause, subject) if certain else None
 
     def _present(self, path: str) -> list[Path]:
@@ -58,3 +56,8 @@ class Excuses:
         """No student's own Jupyter can read these either."""
         is_master = place.suffix == ".ipynb" and place.is_relative_to(self._source)
         return is_master or any(map(place.is_relative_to, self._private))
+
+
+def _vagueness(obstacle: Obstacle) -> tuple[bool, bool]:
+    """A file that is there explains a module that is not, and a host says more than none."""
+    return obstacle.cause is not Cause.FILE, not obstacle.subject

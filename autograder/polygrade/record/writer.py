@@ -180,4 +180,6 @@ def _why_moved(old: Mark | None, new: Mark, earlier: Result | None, result: Resu
         for label, passed in after.items()
         if before.get(label) != passed
     ]
-    return f"the checks changed: {'; '.join(flipped) or new.verdict.message}"
+    if not flipped:
+        return f"the course or the grader changed: {new.verdict.message}"
+    return f"the checks changed: {'; '.join(flipped)}"

@@ -16,7 +16,8 @@ from polycheck.values import pack
 from polygrade import limits
 from polygrade.results import Cause
 from polygrade.run import wire
-from polygrade.run.shell import Shell, reportable
+from polygrade.run.lookout import reportable
+from polygrade.run.shell import Shell
 
 _SPARE_MEMORY = 64 * limits.MB
 

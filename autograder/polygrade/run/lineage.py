@@ -2,6 +2,8 @@
 
 import builtins
 import dis
+import itertools
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from types import CodeType, FunctionType, ModuleType
@@ -10,6 +12,10 @@ from typing import Any
 from polygrade.results import Obstacle
 
 _ANY_NAME = "*"  # of those that nothing has defined
+_CHANGES_ITS_OBJECT = re.compile(
+    "add|append|build|clear|compile|extend|fill|fit|insert|load|merge|partial_fit|pop|put|read|"
+    "remove|seed|set|sort$|train|update"
+)
 _BINDING_UNSEEN = {"exec", "run_line_magic", "run_cell_magic"}
 
 
@@ -43,6 +49,10 @@ class Lineage:
         self._is_clear = False
         return self._read(statement, met, missed)
 
+    def cut_short(self, obstacles: set[Obstacle]) -> None:
+        """The rest of a cell never ran, and might have defined anything."""
+        self._blocked[_ANY_NAME] = self._blocked.get(_ANY_NAME, set()) | obstacles
+
     def _read(self, statement: CodeType, met: set[Obstacle], missed: str) -> set[Obstacle]:
         steps = list(dis.get_instructions(statement))
         inner = [step for code in nested_code(statement) for step in dis.get_instructions(code)]
@@ -72,13 +82,15 @@ class Lineage:
         if _BINDING_UNSEEN & {*statement.co_names} or ("*",) in statement.co_consts:
             changed.add(_ANY_NAME)
         operations = {step.opname for step in steps}
-        if operations & {"STORE_SUBSCR", "STORE_ATTR"} or any(map(self._is_own_function, used)):
+        in_place = operations & {"STORE_SUBSCR", "STORE_ATTR"} or "inplace" in str(
+            statement.co_consts
+        )
+        if in_place or any(map(self._is_own, used)):
             objects = reached
         else:
-            pairs = zip(steps, steps[1:], strict=False)
             objects = {
-                a.argval for a, b in pairs if b.opname in ("LOAD_ATTR", "LOAD_METHOD")
-            } & used
+                name for name, method in _attributes(steps) if _CHANGES_ITS_OBJECT.match(method)
+            }
         return changed | set(filter(self._can_change, objects))
 
     def _reach(self, names: Iterable[str], without: Collection[str] = ()) -> set[str]:
@@ -91,8 +103,10 @@ class Lineage:
     def _is_code(self, name: str) -> bool:
         return isinstance(self._namespace.get(name), FunctionType | type)
 
-    def _is_own_function(self, name: str) -> bool:
-        return getattr(self._namespace.get(name), "__globals__", None) is self._namespace
+    def _is_own(self, name: str) -> bool:
+        """Whether the notebook wrote this function, or this object's class."""
+        value = self._namespace.get(name)
+        return (value if isinstance(value, FunctionType) else type(value)).__module__ == "__main__"
 
     def _can_change(self, name: str) -> bool:
         fixed = (ModuleType, FunctionType, type, str, int, float, tuple, type(None))
@@ -104,6 +118,18 @@ def nested_code(code: CodeType) -> Iterator[CodeType]:
         if isinstance(constant, CodeType):
             yield constant
             yield from nested_code(constant)
+
+
+def _attributes(steps: list[dis.Instruction]) -> Iterator[tuple[str, str]]:
+    """("a", "c") for each `a.b.c`."""
+    for number, step in enumerate(steps):
+        if step.opname == "LOAD_NAME":
+            after = steps[number + 1 : number + 10]
+            chain = list(
+                itertools.takewhile(lambda s: s.opname in ("LOAD_ATTR", "LOAD_METHOD"), after)
+            )
+            if chain:
+                yield step.argval, chain[-1].argval
 
 
 def _names(steps: list[dis.Instruction], *operations: str) -> set[str]:

@@ -15,7 +15,7 @@ import psutil
 from polygrade.run import wire
 from polygrade.run.child import Child
 from polygrade.run.confine import Confinement
-from polygrade.run.obstacles import Lookout
+from polygrade.run.lookout import Lookout
 from polygrade.run.shell import Shell
 from polygrade.run.workspace import Workspace
 

@@ -7,10 +7,9 @@ import contextlib
 import contextvars
 import linecache
 import logging
-import os
-import subprocess
+import re
 import sys
-import threading
+import time
 import traceback
 import unittest
 from types import CodeType, FrameType, SimpleNamespace
@@ -25,17 +24,16 @@ from IPython.core.interactiveshell import ExecutionResult
 from tornado.ioloop import IOLoop
 from traitlets.config import Config
 
-from polygrade import limits
 from polygrade.results import Cause, Obstacle
-from polygrade.run.lineage import Lineage, nested_code
-from polygrade.run.obstacles import Lookout
+from polygrade.run.lineage import Lineage
+from polygrade.run.lookout import ELSEWHERE, Lookout, reportable
 from polygrade.run.outputs import Messages, Outputs, OutStream, encodable
 from polygrade.run.wire import CellRan, Error, Role, RunCell
 
 _REPORTERS = ("traceback", "unittest", "logging", "IPython")
+_TIMED = re.compile(r"\s*%%time *(?=\n\w)")
+_MAGIC_CALL = re.compile(r"get_ipython\(\)\.run_line_magic\('(\w+)', ['\"](.*)['\"]\)")
 _PAUSE = 0.05  # after a cell, for the tasks that it left running
-# Stands for a line that fails only away from home, but through nothing that the grader did.
-_ELSEWHERE = Obstacle(Cause.FILE, "", certain=False)
 
 
 class _Kernel(IPythonKernel):
@@ -64,7 +62,7 @@ class ZMQInteractiveShell(zmqshell.ZMQInteractiveShell):
             shell_class=cls,
             user_ns=None,  # as ipykernel's launcher has it, so that __main__ is a real module
         )
-        kernel.shell_channel_thread = SimpleNamespace(parent_thread=threading.main_thread())
+        kernel.shell_channel_thread = SimpleNamespace(parent_thread=None)  # interrupts are ours
         shell = kernel.shell
         assert isinstance(shell, cls)
         shell.compile = CachingCompiler()  # ipykernel's hashes each cell in Python, for debuggers
@@ -94,14 +92,7 @@ class ZMQInteractiveShell(zmqshell.ZMQInteractiveShell):
     def run(self, request: RunCell) -> CellRan:
         self._begin_cell(request.role)
         self.last_execution_result = ExecutionResult(None)
-        if self.loop.is_closed():  # by a function that a hidden check called
-            self.loop = asyncio.new_event_loop()
-        task = self.loop.create_task(self._execute(request.source), context=self.context)
-        try:
-            self.loop.run_until_complete(task)
-        except (KeyboardInterrupt, asyncio.CancelledError) as interrupt:  # outside the cell's code
-            task.cancel()
-            self._report(interrupt)
+        self._run_in_loop(request.source)
         result = self.last_execution_result
         value, failure = result.result, result.error_before_exec or result.error_in_exec
         if failure is not None and self._error is None:
@@ -117,9 +108,34 @@ class ZMQInteractiveShell(zmqshell.ZMQInteractiveShell):
             reportable(self._obstacles),
         )
 
+    def _run_in_loop(self, source: str) -> None:
+        if self.loop.is_closed():  # by a function that a hidden check called
+            self.loop = asyncio.new_event_loop()
+        task = self.loop.create_task(self._execute(source), context=self.context)
+        task.add_done_callback(lambda _: self.loop.stop())
+        while True:  # the notebook may stop the loop, and the cell must still end here
+            try:
+                self.loop.run_forever()
+            except (KeyboardInterrupt, SystemExit) as interrupt:  # outside the cell's own code
+                task.cancel()
+                self._report(interrupt)
+                continue
+            if task.done():
+                break
+        if not task.cancelled() and not self._error:
+            task.result()
+
     async def _execute(self, source: str) -> None:
         self.kernel.io_loop = IOLoop.current()
-        await self.kernel.do_execute(source, silent=False)
+        # %%time would run the cell as one statement, of which no line could be passed over.
+        timed = _TIMED.match(source) if self._role is not Role.TEST else None
+        start = time.perf_counter(), time.process_time()
+        await self.kernel.do_execute(f"#{source[timed.end() :]}" if timed else source, silent=False)
+        if timed and not self._error:
+            wall, cpu = time.perf_counter() - start[0], time.process_time() - start[1]
+            self.outputs.write(
+                "stdout", f"CPU times: total: {cpu:.3g} s\nWall time: {wall:.3g} s\n"
+            )
         if others := asyncio.all_tasks() - {asyncio.current_task()}:
             await asyncio.wait(others, timeout=_PAUSE)
 
@@ -149,19 +165,18 @@ class ZMQInteractiveShell(zmqshell.ZMQInteractiveShell):
         error = result.error_in_exec if result and result.error_in_exec is not earlier else None
         if lookout.started_something:
             lookout.printed(self.outputs.text_since(printed))
-        codes = (code_obj, *nested_code(code_obj))
-        lookout.mentioned([text for c in codes for text in c.co_consts if isinstance(text, str)])
+        lookout.statement(code_obj)
         if is_timing := isinstance(error, KeyboardInterrupt) and "timeit" in code_obj.co_consts:
-            lookout.meet(Cause.TIMING, "")
+            lookout.meet(Cause.TIMING)
         is_excused = lookout.error(error) or is_timing
-        met = lookout.take() | ({_ELSEWHERE} if is_excused else set())
+        met = lookout.take() | ({ELSEWHERE} if is_excused else set())
         missed = error.name if isinstance(error, NameError) and error.name else ""
         obstacles = self.lineage.follow(code_obj, met, missed)
         self._obstacles |= obstacles
-        follows = isinstance(error, Exception) and any(
-            o.certain or not o.subject for o in obstacles
-        )
-        if failed and (is_excused or follows) and self._role is not Role.TEST:
+        if isinstance(error, KeyboardInterrupt) and not is_timing:
+            self.lineage.cut_short(obstacles)
+        elif failed and obstacles and self._role is not Role.TEST:
+            lookout.passed_over(code_obj, obstacles)
             self._latest_error.passed_over = True
             return False
         return failed
@@ -197,7 +212,7 @@ class ZMQInteractiveShell(zmqshell.ZMQInteractiveShell):
         if isinstance(error, SyntaxError) and self._role is Role.STUDENT and not report.source:
             report.message = encodable(str(error.msg))
             report.line, report.source = int(error.lineno or 0), str(error.text or "")
-        report.source = encodable(report.source.strip()[:200])
+        report.source = encodable(_MAGIC_CALL.sub(r"%\1 \2", report.source.strip()[:300])[:200])
         self._error, self._latest_error = self._error or report, report
         self.outputs.add(report)
 
@@ -214,6 +229,12 @@ class ZMQInteractiveShell(zmqshell.ZMQInteractiveShell):
         if frame and frame.f_code.co_filename in self._instructors_files:
             self._complaint = encodable(self._complaint + text)[-2000:]
 
+    def var_expand(self, cmd: str, depth: int = 0, *args: Any, **kwargs: Any) -> str:
+        expanded: str = super().var_expand(cmd, depth + 1, *args, **kwargs)
+        if self.lookout and sys._getframe(1).f_code.co_name in ("system_piped", "getoutput"):
+            self.lookout.command(expanded)
+        return expanded
+
     def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> Any:
         output = super().getoutput(cmd, split, depth + 1)
         if self.lookout:
@@ -229,29 +250,6 @@ class ZMQInteractiveShell(zmqshell.ZMQInteractiveShell):
 
 
 Shell = ZMQInteractiveShell
-
-
-def do_without_terminals() -> None:
-    """Run `!` lines through a pipe, where ipykernel would open a pseudo-terminal."""
-
-    def system(command: str) -> int:
-        with subprocess.Popen(
-            [os.environ.get("SHELL", "sh"), "-c", command],
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            errors="replace",
-        ) as process:
-            assert process.stdout
-            while text := process.stdout.read(8192):
-                sys.stdout.write(text)
-        return process.returncode
-
-    vars(zmqshell).update(system=system)
-
-
-def reportable(obstacles: set[Obstacle]) -> list[Obstacle]:
-    ranked = sorted(obstacles - {_ELSEWHERE}, key=lambda o: (not o.certain, o.cause, o.subject))
-    return ranked[: limits.OBSTACLES]
 
 
 def _one_import_each(node: ast.stmt) -> list[ast.stmt]:

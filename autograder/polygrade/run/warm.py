@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from polygrade import limits
 from polygrade.run.confine import Confinement
-from polygrade.run.semaphores import do_without_shared_memory
+from polygrade.run.stand_ins import do_without_shared_memory, do_without_terminals
 from polygrade.run.wire import Role, RunCell
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ def warm_shell(preload: list[str], confinement: Confinement) -> "Shell":
     if confinement.is_landlock_alone:
         do_without_shared_memory()
     with _without("debugpy"):  # nobody debugs here, and it is slow to load
-        from polygrade.run.shell import Shell, do_without_terminals
+        from polygrade.run.shell import Shell
 
         shell = Shell.start()
     if not confinement.has_terminals:

@@ -1,8 +1,10 @@
-"""Let multiprocessing work where a child has no /dev/shm, because it would be everyone's."""
+"""Stand-ins for /dev/shm and terminals, which without namespaces would be everyone's."""
 
 import ctypes
 import mmap
 import os
+import subprocess
+import sys
 from typing import Any
 
 from polygrade.run.linux import libc
@@ -30,3 +32,22 @@ def do_without_shared_memory() -> None:
             return named._rebuild(address, kind, maxvalue, None)
 
     vars(_multiprocessing).update(SemLock=SemLock)
+
+
+def do_without_terminals() -> None:
+    """Run `!` lines through a pipe, where ipykernel would open a pseudo-terminal."""
+    from ipykernel import zmqshell
+
+    def system(command: str) -> int:
+        with subprocess.Popen(
+            [os.environ.get("SHELL", "sh"), "-c", command],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            errors="replace",
+        ) as process:
+            assert process.stdout
+            while text := process.stdout.read(8192):
+                sys.stdout.write(text)
+        return process.returncode
+
+    vars(zmqshell).update(system=system)
