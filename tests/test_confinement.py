@@ -222,6 +222,16 @@ def test_a_child_inherits_nothing_from_the_one_before(world, system):
     assert attempt(world, f"import numpy; {places}\n{find}", system).value is False
 
 
+def test_a_port_that_one_child_used_is_free_for_the_next(world):
+    if not has_namespaces():
+        pytest.skip("there is no loopback here")
+    code = (
+        "server = socket.socket(); server.bind(('127.0.0.1', 8000)); server.listen()\n"
+        "client = socket.create_connection(('127.0.0.1', 8000)); server.accept()[0].close()"
+    )
+    assert [attempt(world, code, "this system").error for _ in range(2)] == [None, None]
+
+
 def test_private_temporary_files_count_as_memory(world):
     if not has_namespaces():
         pytest.skip("they are on the disk here")

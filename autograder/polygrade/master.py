@@ -1,6 +1,7 @@
 """An assignment as the grader sees it: each cell as released, as graded and as solved."""
 
 import re
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from polygrade.notebook import Cell
 _SELF_CHECK = re.compile(r"""^polycheck\.check\(["'](\w+)["']\)""", re.MULTILINE)
 
 
-class MasterCell(Struct, frozen=True):
+class MasterCell(Struct, frozen=True, dict=True):
     released: Cell
     graded_source: str  # with hidden tests and the mark scheme
     solved_source: str  # with the solution too
@@ -19,37 +20,37 @@ class MasterCell(Struct, frozen=True):
     rubric: str = ""
     explanation: str = ""
 
-    @property
+    @cached_property
     def grade_id(self) -> str:
         """Empty unless nbgrader tracks this cell."""
         tracked = self.is_answer or self.has_points or self.released.nbgrader.get("locked")
         return self.released.grade_id if tracked else ""
 
-    @property
+    @cached_property
     def is_answer(self) -> bool:
         return bool(self.released.nbgrader.get("solution"))
 
-    @property
+    @cached_property
     def is_task(self) -> bool:
         return bool(self.released.nbgrader.get("task"))
 
-    @property
+    @cached_property
     def has_points(self) -> bool:
         return bool(self.released.nbgrader.get("grade")) or self.is_task
 
-    @property
+    @cached_property
     def is_locked(self) -> bool:
         return bool(self.grade_id) and not self.is_answer
 
-    @property
+    @cached_property
     def is_test(self) -> bool:
         return self.has_points and self.is_locked and self.released.type == "code"
 
-    @property
+    @cached_property
     def points(self) -> float:
         return float(self.released.nbgrader.get("points", 0))
 
-    @property
+    @cached_property
     def self_checks(self) -> list[str]:
         """The exercises that this cell passes to `polycheck.check`."""
         return _SELF_CHECK.findall(self.released.source) if self.released.type == "code" else []

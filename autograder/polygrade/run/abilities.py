@@ -57,7 +57,8 @@ def _try_namespaces(readable: Readable, scratch: Path) -> bool:
     (folder := scratch / "trial").mkdir()
     namespaces.become_first_process()
     namespaces.enter_root(readable, folder)
-    namespaces.enter_private_places(limits.MB)
+    namespaces.Loopback().renew()
+    namespaces.enter_temporary_folders(limits.MB)
     return True
 
 

@@ -37,6 +37,7 @@ class Confinement:
         self.readable = Readable([*map(Path, settings.hidden), scratch], map(Path, settings.shared))
         self.abilities = _AS_A_SPARE_USER if self._sandbox is Sandbox.USER else Abilities()
         self._reads = [*self.readable.roots, Path("/proc/self")]
+        self._loopback = namespaces.Loopback()
         self._outer_proc: int | None = None
         self._lane_rules: int | None = None
         if _LINUX:
@@ -92,6 +93,10 @@ class Confinement:
             self._lane_rules = self._landlock.ruleset(rules)
         return folder
 
+    def before_child(self) -> None:
+        if self.abilities.namespaces:
+            self._loopback.renew()
+
     def enter_child(self, workspace: Workspace, to_broker: socket.socket) -> Path:
         """Returns the child's temporary folder."""
         run = self._settings.limits
@@ -99,7 +104,7 @@ class Confinement:
         limit_self(run, run.seconds * 100, self._address_space)
         if self._outer_proc is not None:
             os.close(self._outer_proc)
-            namespaces.enter_private_places(run.folder_bytes)
+            namespaces.enter_temporary_folders(run.folder_bytes)
             temporary, *more = namespaces.TEMPORARY
         else:
             temporary, more = workspace.temporary, []

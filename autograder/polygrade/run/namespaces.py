@@ -85,11 +85,32 @@ def enter_root(readable: Readable, folder: Path) -> Path:
     return inside
 
 
-def enter_private_places(size: int) -> None:
-    """Get a loopback, and empty temporary folders that hold `size` bytes in all."""
-    call("unshare", _NEW_MOUNTS | _NEW_NETWORK)
-    with socket.socket() as any_socket:
-        fcntl.ioctl(any_socket, _SIOCSIFFLAGS, struct.pack("16sh22x", b"lo", _IFF_UP))
+class Loopback:
+    """The lane's network. Making one is slow, so it is kept until a child has left a trace in it."""
+
+    def __init__(self) -> None:
+        self._unused = b""
+
+    def renew(self) -> None:
+        if self._unused and self._traces() == self._unused:
+            return
+        call("unshare", _NEW_NETWORK)
+        with socket.socket() as any_socket:
+            fcntl.ioctl(any_socket, _SIOCSIFFLAGS, struct.pack("16sh22x", b"lo", _IFF_UP))
+        self._unused = self._traces()
+
+    @staticmethod
+    def _traces() -> bytes:
+        """The packets that were ever sent, and the number of sockets that are still there."""
+        packets, sockets = (
+            Path("/proc/self/net", name).read_bytes() for name in ("dev", "sockstat")
+        )
+        return packets + sockets.partition(b"\n")[0]
+
+
+def enter_temporary_folders(size: int) -> None:
+    """Get empty ones, which hold `size` bytes in all."""
+    call("unshare", _NEW_MOUNTS)
     options = f"size={size},nr_inodes={limits.FOLDER_ENTRIES}"
     call("mount", "tmpfs", ALL_TEMPORARY, "tmpfs", _NO_SUID | _NO_DEVICES, options)
     for number, place in enumerate(TEMPORARY):

@@ -86,6 +86,7 @@ def _run_child(
     if not descriptors:
         return False
     workspace = Workspace(folder / os.fsdecode(name), settings.shared)
+    confinement.before_child()
     ours, theirs = socket.socketpair()
     with socket.socket(fileno=descriptors[0]) as channel, theirs:
         channel.set_inheritable(False)

@@ -1,5 +1,6 @@
 """The seccomp filter: what Landlock and namespaces do not cover."""
 
+import contextlib
 import ctypes
 import errno
 import os
@@ -61,6 +62,8 @@ def compile_filter(abilities: Abilities, pid: int = 0) -> bytes:
     import pyseccomp as seccomp
 
     rules = seccomp.SyscallFilter(seccomp.ALLOW)
+    with contextlib.suppress(OSError):  # as a tree it is quicker to load, from libseccomp 2.5
+        rules.set_attr(seccomp.Attr.CTL_OPTIMIZE, 2)
     refuse, ignore = seccomp.ERRNO(errno.EPERM), seccomp.ERRNO(0)
 
     def answer(action: int, calls: str, *conditions: object) -> None:

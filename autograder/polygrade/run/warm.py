@@ -7,9 +7,10 @@ import contextlib
 import gc
 import importlib
 import os
+import re
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from polygrade import limits
 from polygrade.run.confine import Confinement
@@ -27,6 +28,7 @@ REHEARSAL = (
     "plt.close('all'); print(np.linalg.lstsq(np.eye(2), np.ones(2))); np.eye(2)",
     "plt.draw_if_interactive.called = False; assert False",
 )
+_ESCAPE = re.compile(r"[%?]|!(?!=)|^\s*[,;/!]", re.MULTILINE)
 
 
 def warm_shell(preload: list[str], confinement: Confinement) -> "Shell":
@@ -42,6 +44,8 @@ def warm_shell(preload: list[str], confinement: Confinement) -> "Shell":
         do_without_terminals()
     with contextlib.suppress(Exception):
         importlib.import_module("polygrade.run.timing").shorten_timeit(shell)
+    with contextlib.suppress(Exception):
+        _tokenize_only_for_magics(shell.input_transformer_manager)
     with contextlib.suppress(Exception):
         importlib.import_module("polygrade.run.pictures").draw_figures_once()
     for module in preload:
@@ -61,6 +65,17 @@ def freeze_memory() -> None:
     gc.collect()
     gc.freeze()
     gc.enable()  # launch.py turned it off, before the imports
+
+
+def _tokenize_only_for_magics(manager: Any) -> None:
+    """IPython tokenizes every cell to find them, which is a third of the cost of a short one."""
+    transform, own = manager.do_token_transforms, list(manager.token_transformers)
+
+    def if_needed(lines: list[str]) -> Any:
+        is_needed = _ESCAPE.search("".join(lines)) or manager.token_transformers != own
+        return transform(lines) if is_needed else lines
+
+    manager.do_token_transforms = if_needed
 
 
 def _rehearse(shell: "Shell") -> None:
