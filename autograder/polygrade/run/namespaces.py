@@ -86,7 +86,7 @@ def enter_root(readable: Readable, folder: Path) -> Path:
 
 
 class Loopback:
-    """The lane's network. Making one is slow, so it is kept until a child has left a trace in it."""
+    """The lane's network. Making one is slow, so it is kept until a child leaves a trace."""
 
     def __init__(self) -> None:
         self._unused = b""
