@@ -149,8 +149,23 @@ def test_the_network_waits_and_a_hand_mark_settles_it(tmp_path):
 def test_what_the_solution_meets_too_excuses_nobody(tmp_path):
     given = "try:\n    from absent import data\nexcept ImportError:\n    data = [6]"
     course = small_course(tmp_path / "course", cell(given), test="assert total() == sum(data)")
-    hand_in(course, right="", wrong="def total():\n    return 5")
-    assert marks(course) == {"right": 2, "wrong": 0}
+    needs_it = "import absent\ndef total():\n    return absent.total()"
+    hand_in(course, right="", wrong="def total():\n    return 5", needs_it=needs_it)
+    assert marks(course) == {"right": 2, "wrong": 0, "needs_it": None}
+
+
+def test_a_hand_mark_stands_when_a_correction_comes_to_count(tmp_path):
+    course = small_course(tmp_path / "course", cell("data = [6]"))
+    notebook = solved(course, PLAIN).answer("total", "def total():\n    return abs(5)")
+    notebook.insert_after("total", "def total():\n    return int(open('n').read())")
+    notebook.save(course / "submitted" / "corrected" / PLAIN)
+    assert marks(course) == {"corrected": 0}
+    mark_by_hand(course, PLAIN, "corrected", "total", 1.5)
+    (course / "source" / PLAIN / "n").write_text("6")
+    assert marks(course) == {"corrected": 1.5}
+    page = (course / "feedback" / "corrected" / PLAIN / f"{PLAIN}.html").read_text()
+    assert "your later" in page
+    assert "return int(open(" in page
 
 
 def test_no_line_of_a_test_is_passed_over(tmp_path):

@@ -5,9 +5,9 @@ from typing import Any
 import msgspec
 
 from polygrade import limits
+from polygrade.grading.answers import answers_by_position
 from polygrade.grading.execute import Execution
 from polygrade.grading.inert import inert_output, inert_source
-from polygrade.grading.marks import shown_answers
 from polygrade.intake.repair import Placed
 from polygrade.master import MasterNotebook
 from polygrade.notebook import Cell, notebook_json
@@ -20,7 +20,9 @@ RUBRIC_TAG = "rubric"
 def autograded_notebook(
     notebook: MasterNotebook, placed: list[Placed], execution: Execution, marks: dict[int, Mark]
 ) -> bytes:
-    answers = shown_answers(placed, execution)
+    answers = answers_by_position(placed)
+    for position, correction in execution.corrections.items():
+        answers[position] = sorted({*answers[position], *correction.positions})
     room = limits.NOTEBOOK_OUTPUT_BYTES
     cells, ids = [], {}
     for position, item in enumerate(placed):

@@ -21,7 +21,7 @@ def mark_notebook(
 ) -> tuple[dict[int, Mark], list[Note]]:
     """Marks by position in the rebuilt notebook."""
     marks, notes = {}, []
-    for position, answer in shown_answers(placed, execution).items():
+    for position, answer in answers_by_position(placed).items():
         master = placed[position].master
         assert master
         if master.is_test:
@@ -52,14 +52,6 @@ def mark_notebook(
             name, master.grade_id, master.points, _score(verdict, master), verdict, digest
         )
     return marks, notes
-
-
-def shown_answers(placed: list[Placed], execution: Execution) -> dict[int, list[int]]:
-    """For each graded cell, the cells of its answer and of a correction that counts."""
-    answers = answers_by_position(placed)
-    for position, correction in execution.corrections.items():
-        answers[position] = sorted({*answers[position], *correction.positions})
-    return answers
 
 
 def _defined_too_late(

@@ -53,9 +53,10 @@ def _of_cell(
 def _obstacles(
     test: MasterCell, position: int, execution: Execution, reference: Reference
 ) -> list[Obstacle]:
-    """Without those that the instructor's solution meets too, and passes with."""
+    """What the instructor's solution meets too, and passes with, excuses no wrong value."""
     obstacles = execution.obstacles.get(position, [])
-    if obstacles and position in execution.runs:
+    run = execution.runs.get(position)
+    if obstacles and run and (not run.ran.error or run.ran.error.name == "AssertionError"):
         solved = reference(test.grade_id)
         if not (solved.stopped or solved.ran.error):
             return [obstacle for obstacle in obstacles if obstacle not in solved.ran.obstacles]

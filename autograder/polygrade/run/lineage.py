@@ -82,10 +82,8 @@ class Lineage:
         if _BINDING_UNSEEN & {*statement.co_names} or ("*",) in statement.co_consts:
             changed.add(_ANY_NAME)
         operations = {step.opname for step in steps}
-        in_place = operations & {"STORE_SUBSCR", "STORE_ATTR"} or "inplace" in str(
-            statement.co_consts
-        )
-        if in_place or any(map(self._is_own, used)):
+        assigns = bool(operations & {"STORE_SUBSCR", "STORE_ATTR"})
+        if assigns or "inplace" in str(statement.co_consts) or any(map(self._is_own, used)):
             objects = reached
         else:
             objects = {

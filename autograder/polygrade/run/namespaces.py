@@ -67,6 +67,9 @@ def enter_root(readable: Readable, folder: Path) -> Path:
     for path in (*readable.roots, Path(os.devnull)):
         if not path.is_relative_to("/proc"):
             _bind(path, at(path))
+    for path in sorted(readable.hidden):  # to be refused, as on any system, and not just missing
+        if path != folder.parent and not readable.holds(path) and path.is_dir():
+            at(path).mkdir(mode=0, parents=True, exist_ok=True)
     call("mount", "proc", at("/proc"), "proc", _NO_SUID | _NO_DEVICES | _NO_EXEC, None)
     covered = list(map(at, readable.hidden_inside))
     covered += [p for p in at("/proc").iterdir() if p.name not in {"1", *_PUBLIC_IN_PROC}]

@@ -131,7 +131,7 @@ def depends_on_the_machine(error: BaseException) -> bool:
             return isinstance(error.obj, ModuleType) or str(error).startswith("module '")
         case NameError():  # an editor gives such names as __file__
             return str(error.name).startswith("__")
-        case ImportError() | OSError() | UnicodeError() | MemoryError():
+        case ImportError() | OSError() | UnicodeError():
             return True
     # A library's own kind, such as Tk's for a missing screen, or IPython's for an unknown magic.
     return isinstance(error, Exception) and type(error).__module__ not in ("builtins", "__main__")

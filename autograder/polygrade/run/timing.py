@@ -17,18 +17,20 @@ def shorten_timeit(shell: Any) -> None:
     @needs_local_scope
     def timeit(line: str = "", cell: str | None = None, local_ns: Any = None) -> Any:
         found = _OPTIONS.match(f"{line} ")
-        given = set(
-            re.findall(r"[a-z]", "".join(re.findall(r"-[tcqo]*[nrpv]?", found[0] if found else "")))
-        )
-        if "n" in given:
+        assert found
+
+        def has(letters: str) -> bool:
+            return bool(re.search(rf"-[tcqo]*[{letters}]", found[0]))
+
+        if has("n"):
             return ipythons(line, cell, local_ns)
         loops = repeats = 1
-        if given & {"o", "v"} and found:  # the time is used, so it should be about right
+        if has("ov"):  # the time is used, so it should be about right
             statement = line[found.end() :]
             once = ipythons(f"-q -o -n1 -r1 {statement}", cell, local_ns).best + 1e-6
             repeats = max(1, min(_REPEATS, int(_SECONDS / once)))
             loops = max(1, int(_SECONDS / repeats / once))
-        options = f"-n{loops}" if "r" in given else f"-n{loops} -r{repeats}"
+        options = f"-n{loops}" if has("r") else f"-n{loops} -r{repeats}"
         return ipythons(f"{options} {line}", cell, local_ns)
 
     timeit.__doc__ = ipythons.__doc__
