@@ -106,6 +106,11 @@ def fault_in_our_own_code(notebook):
     notebook.insert_after(NAME, "sys.stdout._outputs = get_ipython().outputs")
 
 
+@example(says="more than 400 MB", **LOSES)
+def memory_that_is_really_used_above_right(notebook):
+    notebook.answer(NAME, f"kept = np.ones(10**8)\n{HORNER}")
+
+
 @example(says="ZeroDivisionError at line 1", **LOSES)
 def own_error_above_right(notebook):
     notebook.answer(NAME, f"1 / 0\n{HORNER}")

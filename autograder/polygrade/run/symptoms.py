@@ -66,7 +66,7 @@ def in_error(error: BaseException, paths: Paths) -> Iterator[Obstacle]:
     elif isinstance(error, OSError):
         yield from _in_system_error(error, message, paths)
     elif isinstance(error, MemoryError):
-        if _only_reserves(error):
+        if raised_in == "__main__" and _only_reserves(error):
             yield obstacle(Cause.RESERVATION)
     elif raised_in.startswith("polygrade.") and not _is_meant(error, message, raised_in):
         yield obstacle(Cause.GRADER, repr(error))
@@ -131,6 +131,8 @@ def depends_on_the_machine(error: BaseException) -> bool:
             return isinstance(error.obj, ModuleType) or str(error).startswith("module '")
         case NameError():  # an editor gives such names as __file__
             return str(error.name).startswith("__")
+        case MemoryError():  # the limit is the course's, on any machine
+            return False
         case ImportError() | OSError() | UnicodeError():
             return True
     # A library's own kind, such as Tk's for a missing screen, or IPython's for an unknown magic.
