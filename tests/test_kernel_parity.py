@@ -62,6 +62,7 @@ CELLS = [
     "np.set_printoptions(precision=2)",
     "np.array([np.pi])",
     "handle = display('old', display_id=True); handle.update('new')",
+    "import warnings; warnings.filterwarnings('ignore', '.*multi-threaded')",
     "import os\nif not (fork := os.fork()): print('fork', end='', flush=True); os._exit(0)\n"
     "os.waitpid(fork, 0);",
     "plt.plot([1, 2]);",

@@ -42,6 +42,9 @@ class _Kernel(IPythonKernel):
 
     getpass = raw_input
 
+    def _cancel_on_sigint(self, future: object) -> Any:
+        return contextlib.nullcontext()  # it would wait for an event, and here none may come
+
 
 class ZMQInteractiveShell(zmqshell.ZMQInteractiveShell):
     """Libraries look for this name to tell whether they are in a notebook."""
@@ -62,7 +65,7 @@ class ZMQInteractiveShell(zmqshell.ZMQInteractiveShell):
             shell_class=cls,
             user_ns=None,  # as ipykernel's launcher has it, so that __main__ is a real module
         )
-        kernel.shell_channel_thread = SimpleNamespace(parent_thread=None)  # interrupts are ours
+        kernel.shell_channel_thread = SimpleNamespace(parent_thread=None)  # there are no subshells
         shell = kernel.shell
         assert isinstance(shell, cls)
         shell.compile = CachingCompiler()  # ipykernel's hashes each cell in Python, for debuggers
