@@ -111,6 +111,12 @@ def memory_that_is_really_used_above_right(notebook):
     notebook.answer(NAME, f"kept = np.ones(10**8)\n{HORNER}")
 
 
+@example(**LOSES)
+def wrong_function_that_prints_its_callers(notebook):
+    printing = "\n    import inspect, traceback\n    inspect.stack(); traceback.print_stack()\n"
+    notebook.answer(NAME, WRONG_HORNER.replace("\n", printing, 1))
+
+
 @example(says="ZeroDivisionError at line 1", **LOSES)
 def own_error_above_right(notebook):
     notebook.answer(NAME, f"1 / 0\n{HORNER}")

@@ -4,9 +4,11 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+from polygrade import PACKAGE
 from polygrade.course import Course
 from polygrade.remedies import told_to_student
 from polygrade.results import Cause, Obstacle, Outcome, Verdict
+from polygrade.versions import POLYCHECK
 
 _OF_THE_SYSTEM = ("/tmp/", "/var/tmp/", "/dev/", "/proc/")
 
@@ -23,6 +25,7 @@ class Excuses:
         packages = (folder.name for folder in (course.solutions, course.checks) if folder.is_dir())
         self._private_modules = {"polygrade", *packages}
         self._private = [path for path in course.private if path != self._source]
+        self._private += [PACKAGE, POLYCHECK]  # which a traceback or a warning tries to quote
         # Where a relative path would have started, under nbgrader and for the instructor.
         self._starts = [course.autograded / "student" / assignment, course.source / assignment]
 

@@ -13,6 +13,7 @@ from polygrade.results import Outcome, Stopped
 from polygrade.run.workspace import ALL_TEMPORARY
 
 TICK = 0.1
+_FULL_TICKS, _LAST_BYTES = 3, 2 * limits.MB
 _BUSY = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
 
 
@@ -28,6 +29,7 @@ class Meter:
         self._run = run
         self._cpu: dict[int, float] = {}
         self._culled = False
+        self._full_ticks = 0
 
     def tick(self, lane: int, pid: int, folder: Path) -> None:
         """Charge for the last tick. Raises Stopped if the child must be killed."""
@@ -41,6 +43,10 @@ class Meter:
                 raise _too_many()
             if excess := self._excess(main, others):
                 self._cull(pid, lane, excess)
+            # With no memory left at all, Python can loop for ever while it raises MemoryError.
+            self._full_ticks = self._full_ticks + 1 if _is_full(main) else 0
+            if self._full_ticks > _FULL_TICKS:
+                raise out_of_memory(self._run)
             self.seconds += self._charge(main, others)
         except psutil.NoSuchProcess:
             raise ChildProcessError from None
@@ -107,6 +113,13 @@ def _own_memory(process: psutil.Process) -> int:
         return int(process.memory_full_info().uss)
     except psutil.AccessDenied:
         return int(process.memory_info().rss)
+
+
+def _is_full(process: psutil.Process) -> bool:
+    with contextlib.suppress(AttributeError, psutil.AccessDenied):  # only Linux has this limit
+        limit = process.rlimit(psutil.RLIMIT_AS)[0]
+        return bool(0 <= limit - process.memory_info().vms < _LAST_BYTES)
+    return False
 
 
 def _private_temporary_bytes(pid: int) -> int:
