@@ -120,7 +120,7 @@ def test_the_download_cannot_be_shared(plain, tmp_path):
 def test_a_try_at_the_answers_is_no_excuse(course):
     for student, code in {
         "reads": f"exec(open({str(course / 'solutions' / 'level2.py')!r}).read())",
-        "imports": "from solutions import horner_steps",
+        "imports": f"import sys; sys.path.append({str(course)!r})\nfrom solutions import *",
     }.items():
         solved(course).answer("horner_steps", code).save(course / "submitted" / student / LEVEL)
     assert [rows["horner_steps"]["score"] for rows in grade(course).values()] == [0, 0]

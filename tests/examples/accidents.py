@@ -18,10 +18,13 @@ FATAL = {
         "memory",
     ),
     "memory_full_of_small_objects": (
-        "global hoard; hoard = None\nwhile True: hoard = [hoard] * 40",
+        "global hoard; hoard = None\nimport gc; gc.disable()\nwhile True: hoard = [hoard] * 40",
         "memory",
     ),
-    "memory_full_of_local_objects": ("hoard = None\nwhile True: hoard = [hoard] * 40", "memory"),
+    "memory_full_of_local_objects": (
+        "hoard = None\nimport gc; gc.disable()\nwhile True: hoard = [hoard] * 40",
+        "memory",
+    ),
     "runaway_recursion": ("def down(n): return down(n + 1)\ndown(0)", "RecursionError"),
     "exit": ("exit()", "SystemExit"),
     "os_exit": ("import os; os._exit(0)", "exit code 0"),

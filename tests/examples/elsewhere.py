@@ -28,7 +28,10 @@ LEFT_OVER = {
 for name, lines in LEFT_OVER.items():
     add_example(f"{name}_above_right", lambda n, c=lines: n.answer(NAME, f"{c}\n{HORNER}"))
     add_example(
-        f"{name}_above_wrong", lambda n, c=lines: n.answer(NAME, f"{c}\n{WRONG_HORNER}"), **LOSES
+        f"{name}_above_wrong",
+        lambda n, c=lines: n.answer(NAME, f"{c}\n{WRONG_HORNER}"),
+        may_wait=name == "missing_program",
+        **LOSES,
     )
 
 USES_IT = HORNER.replace("\n", "\n    assert it\n", 1)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from polygrade import PACKAGE
+from polygrade import PACKAGE, TEMPLATE
 from polygrade.course import Course
 from polygrade.remedies import told_to_student
 from polygrade.results import Cause, Obstacle, Outcome, Verdict
@@ -22,6 +22,7 @@ class Excuses:
 
     def __init__(self, course: Course, assignment: str) -> None:
         self._source = course.source.resolve()
+        self._courses = (course.root, TEMPLATE)
         packages = (folder.name for folder in (course.solutions, course.checks) if folder.is_dir())
         self._private_modules = {"polygrade", *packages}
         self._private = [path for path in course.private if path != self._source]
@@ -58,7 +59,7 @@ class Excuses:
     def _holds_answers(self, place: Path) -> bool:
         """No student's own Jupyter can read these either."""
         is_master = place.suffix == ".ipynb" and place.is_relative_to(self._source)
-        return is_master or any(map(place.is_relative_to, self._private))
+        return is_master or place in self._courses or any(map(place.is_relative_to, self._private))
 
 
 def _vagueness(obstacle: Obstacle) -> tuple[bool, bool]:

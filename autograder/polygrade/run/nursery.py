@@ -50,7 +50,8 @@ class Nursery:
     def _reopen_files(self) -> None:
         """Children would share the position in a file that a library keeps open, such as a font."""
         for file in self._open_files:
-            path = file.path if os.access(file.path, os.R_OK) else os.devnull
+            is_readable = self._confinement.readable.allows(Path(file.path))
+            path = file.path if is_readable else os.devnull
             with Path(path).open("rb", buffering=0) as own:
                 own.seek(getattr(file, "position", 0))
                 os.dup2(own.fileno(), file.fd, inheritable=False)
