@@ -6,11 +6,7 @@ c.CourseDirectory.course_id = "polynomial_regression"
 c.Execute.timeout = 10
 
 # Stock nbgrader commands and formgrader's buttons take the same route as polygrade.
-c.Autograde.sanitize_preprocessors = []
-c.Autograde.autograde_preprocessors = ["polygrade.stock.Grade"]
 c.GenerateAssignment.preprocessors = ["polygrade.stock.Release"]
-c.GenerateFeedback.preprocessors = [
-    "polygrade.stock.HideRubrics",
-    "nbgrader.preprocessors.GetGrades",
-    "nbconvert.preprocessors.CSSHTMLHeaderPreprocessor",
-]
+c.Autograde.exporter_class = "polygrade.stock.Autograde"
+c.GenerateFeedback.preprocessors = ["polygrade.stock.HideRubrics"]
+c.ExchangeFactory.release_feedback = "polygrade.stock.ReleaseFeedback"

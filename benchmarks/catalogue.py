@@ -11,10 +11,11 @@ from benchmarks.cell_tests import function_test, question_test
 from benchmarks.marks import Invalid
 from benchmarks.standalone import assignment, standalone
 from polygrade.checks import Function, Question
-from polygrade.course import Course
-from polygrade.judge.collect import Collected
-from polygrade.judge.local import LocalSubject
-from polygrade.judge.suite import Suite, quietly
+from polygrade.course.compile import compile_assignment
+from polygrade.course.settings import Course
+from polygrade.grader.judge.collect import Collected
+from polygrade.grader.judge.local import LocalSubject
+from polygrade.grader.judge.suite import Suite, quietly
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,10 @@ class Entry:
 
 
 def catalogue(course: Course, level: str, names: list[str]) -> dict[str, Entry]:
-    suite, collected = Suite(course, level, course.secret), Collected(course, level)
+    compiled = compile_assignment(course, level)
+    assert compiled.checks
+    suite, collected = Suite(compiled), Collected(compiled.checks, level)
+    suite.use_seed(course.secret)
     if suite.errors:
         raise Invalid("; ".join(suite.errors))
     with quietly():

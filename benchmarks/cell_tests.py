@@ -8,10 +8,10 @@ from typing import Any
 from benchmarks.marks import Invalid
 from benchmarks.standalone import standalone
 from polygrade.checks import Function, Question
-from polygrade.judge.collect import Collected
-from polygrade.judge.local import LocalSubject
-from polygrade.judge.student import FunctionStudent
-from polygrade.judge.suite import Suite
+from polygrade.grader.judge.collect import Collected
+from polygrade.grader.judge.local import LocalSubject
+from polygrade.grader.judge.student import FunctionStudent
+from polygrade.grader.judge.suite import Suite
 
 # isort: split
 from polycheck.calls import observe
@@ -33,12 +33,12 @@ form = answers.Form(**{form!r})
 given = form.read(values.unpack(values.pack({name})))"""
 
 
-def function_test(exercise: Function, suite: Suite, collected: Collected, secret: str) -> str:
+def function_test(exercise: Function, suite: Suite, collected: Collected, seed: str) -> str:
     """The calls that the checks make of the reference, with its results and their tolerances."""
     reference = suite.reference(exercise.name)
     student = FunctionStudent(exercise, reference, LocalSubject(reference))
     for check in collected.checks[exercise.name]:
-        if failure := collected.run(check, student, secret):
+        if failure := collected.run(check, student, seed):
             raise Invalid(f'the reference fails "{check.label}": {failure!r}')
     recorded = []
     for trial in student.trials:

@@ -17,27 +17,30 @@ from typing import Any
 from unittest import mock
 
 from distributed import Client
-from msgspec.structs import replace
-
-from polygrade import files
-from polygrade.authoring.scaffold import lay_out_course
-from polygrade.course import Course
 from polygrade.grading import batch
-from polygrade.grading.cluster import ClusterRunner
-from polygrade.grading.cluster_helper import pack_job
-from polygrade.grading.jobs import Graded, Job, Request
-from polygrade.master import Master
-from polygrade.masters.load import load_master
-from polygrade.publish import refresh
-from polygrade.run.settings import Sandbox
+
+from polygrade.course.compile import compile_assignment
+from polygrade.course.scaffold import lay_out_course
+from polygrade.course.settings import Course
+from polygrade.gradebook.standings import Standings
+from polygrade.model.assignment import Assignment
+from polygrade.model.marks import Graded
+from polygrade.runners.cluster import ClusterRunner
+from polygrade.runners.cluster_helper import pack_job
+from polygrade.runners.jobs import Job
+from polygrade.sandbox.settings import Sandbox
+from polygrade.system import files
+from polygrade.workflow import publish
+from polygrade.workflow.request import GradeRequest
+from polygrade.workflow.take_in import Intake
 from samples.__main__ import LEVEL, write_class
 
 _ROUNDS = 5
 _STAGES = {
-    "plan": (batch, "plan_jobs"),
+    "take in": (Intake, "run"),
     "record": (batch, "_record"),
-    "settle": (refresh, "settle"),
-    "feedback": (refresh, "refresh_feedback"),
+    "standings": (Standings, "of"),
+    "feedback": (publish, "write_feedback"),
 }
 
 
@@ -47,24 +50,25 @@ class Replay:
     def __init__(self, results: list[Graded]) -> None:
         self._results = results
 
-    def grade(self, masters: dict[str, Master], jobs: list[Job]) -> Iterator[Graded]:
-        for job, graded in zip(jobs, itertools.cycle(self._results)):
-            yield Graded(replace(graded.result, student=job.student), graded.notebooks)
+    def grade(
+        self, assignments: dict[str, Assignment], jobs: list[Job]
+    ) -> Iterator[tuple[Job, Graded]]:
+        return zip(jobs, itertools.cycle(self._results))
 
     def close(self) -> None:
         """It holds nothing."""
 
 
 def on_the_cluster(course: Course, address: str, jobs: list[Job]) -> list[Graded]:
-    masters = {LEVEL: load_master(course, LEVEL)}
+    masters = {LEVEL: compile_assignment(course, LEVEL)}
     with (
         Client(address) as observer,
-        contextlib.closing(ClusterRunner(course, Sandbox.LANDLOCK, address)) as runner,
+        contextlib.closing(ClusterRunner(Sandbox.LANDLOCK, address)) as runner,
     ):
         graded = runner.grade(masters, jobs)
-        results = [next(graded)]  # by now the course is shipped and a worker is warm
+        results = [next(graded)[1]]  # by now the course is shipped and a worker is warm
         ours, schedulers = time.process_time(), observer.run_on_scheduler(time.process_time)
-        results += graded
+        results += (result for _, result in graded)
         show("send and receive", (time.process_time() - ours) / len(results[1:]))
         schedulers = observer.run_on_scheduler(time.process_time) - schedulers
         show("(the scheduler)", schedulers / len(results[1:]))
@@ -91,7 +95,7 @@ def replayed(course: Course, results: list[Graded], students: int) -> None:
             wrapper = metered(stage, getattr(module, name))
             patches.enter_context(mock.patch.object(module, name, wrapper))
         whole = metered("all but Dask", batch.grade_class)
-        summary = whole(course, Request(assignment=LEVEL), Replay(results), lambda items, _: items)
+        summary = whole(course, GradeRequest(assignment=LEVEL), Replay(results))
     assert summary.graded == len(summary.standings) == students
     for stage, seconds in spent.items():
         show(stage, seconds / students)
@@ -108,7 +112,10 @@ def main(address: str, students: str = "2000") -> None:
         course = Course.load(Path(scratch, "course"))
         write_class(course, Path(scratch, "class"))
         work = [files.regular_files(folder) for folder in sorted(Path(scratch).glob("class/*"))]
-        jobs = [Job(f"synthetic-{n}", LEVEL, each) for n, each in enumerate(work * _ROUNDS)]
+        jobs = [
+            Job(f"synthetic-{n}", LEVEL, each, course.secret)
+            for n, each in enumerate(work * _ROUNDS)
+        ]
         results = on_the_cluster(course, address, jobs)
         for number, each in zip(range(int(students)), itertools.cycle(work)):
             files.copy_files(each, course.submitted / f"synthetic-{number}" / LEVEL)

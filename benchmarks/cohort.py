@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from benchmarks.marks import Marks
-from polygrade.files import write_atomically
-from polygrade.notebook import Cell
+from polygrade.model.notebook import Cell
+from polygrade.system.files import write_atomically
 
 
 @dataclass(frozen=True)

@@ -14,10 +14,8 @@ from benchmarks.marks import Invalid, Marks, check_marks
 from benchmarks.plain import plain_cohort
 from benchmarks.processes import POLYGRADE, run, timed
 from benchmarks.table import Row
-from polygrade.authoring.reference import reference_code
-from polygrade.course import Course
-from polygrade.judge.collect import import_solutions
-from polygrade.masters.load import load_master
+from polygrade.course.compile import compile_assignment
+from polygrade.course.settings import Course
 
 _SLOWEST_CHECK = """import time, numpy as np, matplotlib.pyplot as plt, polycheck
 {definitions}
@@ -50,21 +48,20 @@ def _row(name: str, students: int | None, *arguments: str | Path) -> Row:
 
 
 def _self_checks(course: Course) -> Iterator[Row]:
-    solutions = import_solutions(course)
-    names = [
-        cell.grade_id
-        for level in course.assignments
-        for notebook in load_master(course, level).notebooks
-        for cell in notebook.graded
-        if cell.self_checks
+    cells = [
+        cell for level in course.assignments for cell in compile_assignment(course, level).cells
     ]
-    one = next(name for name in names if callable(getattr(solutions, name)))
+    code = {
+        c.grade_id.removesuffix("_answer"): c.reference_source for c in cells if c.reference_source
+    }
+    names = list(code)
+    one = next(name for name in names if f"def {name}(" in code[name])
     for chosen in ([one], names):
         # With this variable a failed self-check raises, as under nbgrader's Validate button.
         lines = ["import os, numpy as np, polycheck", "os.environ['NBGRADER_VALIDATING'] = '1'"]
-        lines += [f"{reference_code(n, solutions)}\npolycheck.check({n!r})" for n in chosen]
+        lines += [f"{code[n]}\npolycheck.check({n!r})" for n in chosen]
         yield _self_check(course, len(chosen), "\n".join(lines))
-    definitions = "\n".join(reference_code(name, solutions) for name in names)
+    definitions = "\n".join(code.values())
     script = _SLOWEST_CHECK.format(definitions=definitions, names=names)
     slowest = float(run(Path(sys.executable), "-c", script, cwd=course.exercises).split()[-1])
     name = "commands: the slowest self-check, in a running kernel"

@@ -8,9 +8,10 @@ from benchmarks.catalogue import Answer, Entry, catalogue
 from benchmarks.cohort import Cohort, Student, grade_id
 from benchmarks.processes import POLYGRADE, run
 from benchmarks.stock_course import hidden, release
-from polygrade import TEMPLATE, files
-from polygrade.course import Course
-from polygrade.masters.load import load_master
+from polygrade import TEMPLATE
+from polygrade.course.compile import compile_assignment
+from polygrade.course.settings import Course
+from polygrade.system import files
 
 # By short name, such as level1.
 LEVELS = {name.partition("_")[0]: name for name in Course.load(TEMPLATE).assignments}
@@ -25,8 +26,8 @@ class LevelClass:
 def level_class(folder: Path, level: str, students: int) -> LevelClass:
     run(POLYGRADE, "init", folder)
     course = Course.load(folder)
-    (notebook,) = load_master(course, level).notebooks
-    points = {cell.grade_id: cell.points for cell in notebook.graded if cell.self_checks}
+    (notebook,) = compile_assignment(course, level).notebooks
+    points = {item.name: item.points for item in notebook.items if item.is_automatic}
     stubs = {cell.grade_id: cell.released.source for cell in notebook.cells if cell.is_answer}
     entries = catalogue(course, level, list(points))
 

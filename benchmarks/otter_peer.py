@@ -9,7 +9,7 @@ from benchmarks.graders import Grading
 from benchmarks.marks import Marks
 from benchmarks.plain import PROBLEMS
 from benchmarks.processes import CORES, run, timed
-from polygrade.files import write_atomically
+from polygrade.system.files import write_atomically
 
 _TEST_FILE = """from otter.test_files import test_case
 

@@ -11,7 +11,7 @@ from benchmarks.levels import LEVELS, level_class
 from benchmarks.plain import plain_cohort
 from benchmarks.processes import CORES, memory_samples
 from benchmarks.table import Row, speed_up
-from polygrade.course import Course
+from polygrade.course.settings import Course
 
 _MOST_MB = 1500
 _MOST_LIMITS = 1.2  # one time limit, and the time to notice it and carry on
@@ -70,7 +70,7 @@ def loops(bench: Bench) -> Iterator[Row]:
     looping = students[::10] = [stuck(student) for student in students[::10]]
     without = ours(cohort, bench.folder("ours")).seconds
     seconds = ours(replace(cohort, students=students), bench.folder("loops")).seconds
-    limit = Course.load(cohort.course).limits.seconds
+    limit = Course.load(cohort.course).limits().seconds
     limits = (seconds - without) / limit / math.ceil(len(looping) / CORES)
     yield Row(
         f"loops: level2, {len(looping)} stuck in `{name}`, {limit:g} s limit",

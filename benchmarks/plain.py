@@ -7,7 +7,7 @@ from typing import Any
 
 from benchmarks.cohort import Cohort, Student
 from benchmarks.stock_course import hidden, release
-from polygrade.notebook import Cell
+from polygrade.model.notebook import Cell
 
 ASSIGNMENT = "lines"
 _STUB = "raise NotImplementedError()"

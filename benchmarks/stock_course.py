@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.processes import NBGRADER, run
-from polygrade.files import write_atomically
-from polygrade.notebook import notebook_json
+from polygrade.model.notebook import notebook_json
+from polygrade.system.files import write_atomically
 
 _KERNEL = {"kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"}}
 

@@ -23,8 +23,8 @@ sys.path += [str(Path(__file__).parent.parent / part) for part in ("tests", "tes
 from room_samples import copy_course, workshop_command
 
 from browser import chromium
-from polygrade.course import Course
-from polygrade.workshop.programme import load_programme
+from polygrade.course.settings import Course
+from polygrade.web.workshop.programme import load_programme
 
 # isort: split
 from polycheck.room import Seat

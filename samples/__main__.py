@@ -4,10 +4,10 @@ import json
 import sys
 from pathlib import Path
 
-from polygrade.authoring.rehearse import filled_notebook, solved_answers
-from polygrade.course import Course
-from polygrade.files import write_atomically
-from polygrade.masters.load import load_master
+from polygrade.course.compile import compile_assignment
+from polygrade.course.editions import filled_notebook, right_answers
+from polygrade.course.settings import Course
+from polygrade.system.files import write_atomically
 from samples.answers import RIGHT, SLIPS
 
 LEVEL = "level2_application"
@@ -23,9 +23,9 @@ SLIPS_MADE = [
 
 
 def write_class(course: Course, folder: Path) -> None:
-    master = load_master(course, LEVEL)
+    master = compile_assignment(course, LEVEL)
     (notebook,) = master.notebooks
-    solved = solved_answers(course, master, notebook)
+    solved = right_answers(notebook)
 
     def work(number: int, slips: list[str]) -> bytes:
         code = {name: styles[number % len(styles)] for name, styles in RIGHT.items()}

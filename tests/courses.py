@@ -7,9 +7,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from polygrade.authoring.rehearse import filled_notebook, solved_answers
-from polygrade.course import Course
-from polygrade.masters.load import load_master
+from polygrade.course.compile import compile_assignment
+from polygrade.course.editions import filled_notebook, right_answers
+from polygrade.course.settings import Course
 from samples.answers import RIGHT
 
 LEVEL = "level2_application"
@@ -161,10 +161,10 @@ class Notebook:
 def solved(course, assignment=LEVEL):
     """The student's notebook with every answer right."""
     loaded = Course.load(course)
-    master = load_master(loaded, assignment)
-    answers = solved_answers(loaded, master, master.notebooks[0])
+    master = compile_assignment(loaded, assignment)
+    answers = right_answers(master.notebooks[0])
     answers |= {f"{name}_answer": styles[0] for name, styles in RIGHT.items()}
-    answers |= {c.grade_id: "My own words." for c in master.notebooks[0].graded if c.is_answer}
+    answers |= {c.grade_id: "My own words." for c in master.cells if c.is_answer and c.item}
     return Notebook(
         filled_notebook(master.notebooks[0], answers), f"{master.notebooks[0].name}.ipynb"
     )
@@ -206,3 +206,35 @@ def mark_by_hand(course, assignment, student, exercise, score, comment=None):
         if comment:
             book.find_comment(*where).manual_comment = comment
         book.db.commit()
+
+
+def small_course(folder, *given, test="assert total() == 6"):
+    answer = answer_cell("total", "def total():\n    return int(sum(data))")
+    return plain_course(folder, [*given, answer, graded_cell("total", test)])
+
+
+def hand_in(course, **answers):
+    for student, source in answers.items():
+        notebook = solved(course, PLAIN)
+        if source:
+            notebook.answer("total", source)
+        notebook.save(course / "submitted" / student / PLAIN)
+
+
+def marks(course, **options):
+    return {student: rows["total"]["score"] for student, rows in grade(course, **options).items()}
+
+
+def totals(course, field="score"):
+    """A column of grades.csv, by student. The course has one graded assignment."""
+    rows = read_csv(course / "grades.csv")
+    return {row["student_id"]: float(row[field]) if row[field] else None for row in rows}
+
+
+def worth(course, points):
+    """A plain course's notebook that earns 0, 2, 4 or 6 points, with no written answer."""
+    notebook = solved(course, PLAIN)
+    notebook["why"]["source"] = "YOUR ANSWER HERE"
+    for name in ("poly_value", "horner_steps", "standardize")[points // 2 :]:
+        notebook.answer(name, f"def {name}(*arguments):\n    return 0")
+    return notebook

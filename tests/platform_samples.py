@@ -90,16 +90,18 @@ def entries(platform, uploads, title=TITLE, flat=False):
     return found
 
 
-def write_zip(path, files):
+def write_zip(path, files, dated=None):
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in files.items():
-            archive.writestr(name, content)
+            archive.writestr(
+                zipfile.ZipInfo(name, dated.timetuple()[:6]) if dated else name, content
+            )
     return path
 
 
-def download(platform, uploads, path, title=TITLE, flat=False):
+def download(platform, uploads, path, title=TITLE, flat=False, dated=None):
     """Write the platform's zip. The platform "folder" gives a folder per student."""
-    return write_zip(path, entries(platform, uploads, title, flat))
+    return write_zip(path, entries(platform, uploads, title, flat), dated)
 
 
 def sheet_rows(platform, people, title=TITLE, maximum=100, cells=None):

@@ -3,7 +3,9 @@
 import ast
 import re
 import shlex
+from collections import Counter
 from datetime import datetime
+from importlib.metadata import version
 
 import pytest
 import typer.main
@@ -11,7 +13,7 @@ import typer.main
 import platform_samples as platforms
 from courses import BIN, LEVEL, read_csv, run, solved
 from polygrade import PACKAGE, TEMPLATE
-from polygrade.cli import app
+from polygrade.cli.app import app
 
 PAGES = {path.name: path for path in [*TEMPLATE.glob("*.md"), *sorted(TEMPLATE.glob("docs/*.md"))]}
 
@@ -86,11 +88,21 @@ def test_links(page):
 def test_imports_run_one_way():
     table = text_of("architecture.md").partition("| Package |")[2].partition("\n\n")[0]
     first_column = " ".join(row.split("|")[1] for row in table.splitlines()[1:])
-    order = [*re.findall(r"`(\w+)", first_column), "__main__"]
-    assert {path.parent.name for path in PACKAGE.glob("*/__init__.py")} <= set(order)
-    rank = {name: number for number, name in enumerate(order)}
+    rank = {name: number for number, name in enumerate(re.findall(r"`(\w+)", first_column))}
     for path in PACKAGE.rglob("*.py"):
-        own = rank.get(path.relative_to(PACKAGE).parts[0].removesuffix(".py"), -1)
-        for node in ast.walk(ast.parse(path.read_bytes())):
+        own = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+        for node in ast.walk(ast.parse(path.read_bytes())) if own[0] != "_" else ():
+            assert own in rank
             if isinstance(node, ast.ImportFrom) and node.module.startswith("polygrade."):
-                assert rank.get(node.module.split(".")[1], -1) <= own, (path, node.module)
+                assert rank[node.module.split(".")[1]] <= rank[own], (path, node.module)
+
+
+def test_one_name_is_one_class():
+    sources = [*PACKAGE.rglob("*.py"), *(TEMPLATE / "exercises" / "polycheck").glob("*.py")]
+    code = "\n".join(path.read_text(encoding="utf-8") for path in sources)
+    names = Counter(re.findall(r"^class ([A-Z]\w*)", code, re.MULTILINE))
+    assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_the_version(tmp_path):
+    assert run(BIN / "polygrade", "--version").stdout == f"polygrade {version('polygrade')}\n"

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from polycheck import verdicts, views
+from polycheck import public, views
 from polycheck.answers import BadForm, Form
 from polycheck.values import pack, unpack
 from samples.answers import RIGHT, SLIPS
@@ -82,8 +82,8 @@ def test_unreadable_answers(form, typed):
 def self_check(name, code):
     namespace = {"np": np, "__name__": "__main__"}
     exec(f"{RIGHT['poly_value'][0]}\n{code}", namespace)
-    verdict = verdicts.judge(name, verdicts.levels()["level2_application"][name], namespace)
-    return verdict, views.verdict_text(name, verdict)
+    finding = public.judge(name, public.levels()["level2_application"][name], namespace)
+    return finding, views.finding_text(name, finding)
 
 
 @pytest.mark.parametrize(
@@ -95,8 +95,8 @@ def self_check(name, code):
     ],
 )
 def test_any_spelling_of_a_mistake_is_named(spelling):
-    verdict, text = self_check("poly_mse", spelling)
-    assert verdict.mistake == "root_of_mse"
+    finding, text = self_check("poly_mse", spelling)
+    assert finding.mistake == "root_of_mse"
     assert "root of the mean squared error" in text
     assert "[])" not in text
 
@@ -112,8 +112,8 @@ def test_any_spelling_of_a_mistake_is_named(spelling):
     ],
 )
 def test_without_a_match_nothing_is_guessed(name, body, told):
-    verdict, text = self_check(name, f"def {name}(a, b):\n    {body}")
-    assert verdict.mistake is None
+    finding, text = self_check(name, f"def {name}(a, b):\n    {body}")
+    assert finding.mistake is None
     assert told in text
 
 
@@ -121,8 +121,8 @@ def test_a_changed_argument_is_explained():
     code = RIGHT["standardize"][0].replace(
         "return (v - v.mean()) / v.std()", "values[0] += 1; return (v - v.mean()) / v.std()"
     )
-    verdict, text = self_check("standardize", code)
-    assert verdict.outcome == "wrong"
+    finding, text = self_check("standardize", code)
+    assert finding.outcome == "wrong"
     assert "chang" in text
 
 

@@ -1,12 +1,15 @@
 """Plain courses get stock nbgrader's scores, and stock nbgrader works in our course."""
 
+import json
 import shutil
 from pathlib import Path
 
 import nbgrader as nbgrader_package
+import pytest
 from nbgrader.api import Gradebook
 
 from courses import (
+    BIN,
     LEVEL,
     PLAIN,
     Notebook,
@@ -15,13 +18,19 @@ from courses import (
     configure,
     grade,
     graded_cell,
+    mark_by_hand,
     nbgrader,
     plain_course,
     polygrade,
     read_csv,
+    run,
     scores,
     solved,
+    totals,
+    worth,
 )
+from polygrade import TEMPLATE
+from polygrade.system.files import write_atomically
 from samples.answers import SLIPS
 
 GUIDE = Path(nbgrader_package.__file__).parent / "docs" / "source" / "user_guide"
@@ -174,3 +183,61 @@ def test_stocks_late_plugin_and_exchange_are_honoured(plain, tmp_path):
         "early": 6,
         "late": 0,
     }
+
+
+@pytest.fixture
+def with_buttons(plain, tmp_path):
+    """A plain assignment in a course that `init` made, and the calls that formgrader makes."""
+    settings = (TEMPLATE / "nbgrader_config.py").read_text(encoding="utf-8")
+    configure(plain, f"{settings}\nc.Exchange.root = {str(tmp_path / 'exchange')!r}")
+    (tmp_path / "exchange").mkdir()
+    polygrade(plain, "build")
+
+    def press(button, *arguments):
+        script = (
+            "import json, sys\nfrom nbgrader.apps import NbGraderAPI\n"
+            "from nbgrader.apps.baseapp import NbGrader\napp = NbGrader()\napp.load_config_file()\n"
+            f"print(json.dumps(NbGraderAPI(config=app.config).{button}(*sys.argv[1:])))"
+        )
+        reply = json.loads(run(BIN / "python", "-c", script, *arguments, cwd=plain).stdout)
+        assert reply["success"], reply
+        return reply.get("log", "")
+
+    return press
+
+
+def test_the_feedback_buttons_give_our_page_as_it_stands_now(plain, tmp_path, with_buttons):
+    polygrade(plain, "deadline", PLAIN, "2027-02-01 12:00", "--percent-per-day", 10)
+    notebook = solved(plain, PLAIN)
+    notebook.files["timestamp.txt"] = b"2027-02-01 20:00:00.000000 UTC"
+    notebook.save(plain / "submitted" / "student-01" / PLAIN)
+    with_buttons("autograde", PLAIN, "student-01")
+    mark_by_hand(plain, PLAIN, "student-01", "why", 1)
+    with_buttons("generate_feedback", PLAIN, "student-01")
+    page = (plain / "feedback/student-01/ps1/ps1.html").read_text()
+    assert '"big">6.3<' in page
+    assert "8643" not in page
+    mark_by_hand(plain, PLAIN, "student-01", "why", 3)
+    with_buttons("release_feedback", PLAIN)
+    (released,) = (tmp_path / "exchange").glob("*/feedback/*.html")
+    assert '"big">8.1<' in released.read_text()
+
+
+def test_the_autograde_button_takes_renamed_and_damaged_notebooks(plain, with_buttons):
+    content = solved(plain, PLAIN).content()
+    for student, name, kept in (("renamed", "mine (1).ipynb", None), ("cut", "ps1.ipynb", 99)):
+        write_atomically(plain / "submitted" / student / PLAIN / name, content[:kept])
+        for _ in range(2):
+            log = with_buttons("autograde", PLAIN, student)
+        assert ("cut short" in log) == (student == "cut")
+        assert (plain / "autograded" / student / PLAIN / "ps1.ipynb").is_file()
+    waiting = {row["student_id"]: row["waiting_for"] for row in read_csv(plain / "grades.csv")}
+    assert waiting == {"renamed": "why", "cut": "poly_value horner_steps standardize why"}
+
+
+def test_autograding_as_one_step_of_nbgraders_loop(plain):
+    configure(plain, "c.Autograde.autograde_preprocessors = ['polygrade.stock.Grade']")
+    polygrade(plain, "build")
+    worth(plain, 4).save(plain / "submitted" / "student-01" / PLAIN)
+    nbgrader(plain, "autograde", PLAIN)
+    assert totals(plain) == {"student-01": 4}

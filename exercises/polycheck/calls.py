@@ -20,7 +20,7 @@ class Raised:
 
 
 @dataclass(frozen=True, eq=False)
-class Result:
+class Observed:
     value: Any = None
     error: Raised | None = None
     changed_argument: bool = False
@@ -50,12 +50,12 @@ def observe(function: Callable[..., Any], packed_arguments: Any, draws: bool = F
         return [None, describe(error), False]
 
 
-def unpack_result(data: Any) -> Result:
+def unpack_result(data: Any) -> Observed:
     """Raises ValueError if `data` is not what `observe` returns."""
     match data:
         case [value, None, bool(changed)]:
-            return Result(unpack(value), None, changed)
+            return Observed(unpack(value), None, changed)
         case [None, [[str(), *_] as types, str(message), int(line), str(source)], False]:
             names = [name[:80] for name in types[:20] if type(name) is str]
-            return Result(error=Raised(names, message[:500], line, source[:200]))
+            return Observed(error=Raised(names, message[:500], line, source[:200]))
     raise ValueError("malformed result")

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .calls import Raised, Result
+from .calls import Observed, Raised
 from .plots import plot_difference
 from .values import Opaque, Plot
 
@@ -34,7 +34,7 @@ class Problem(NamedTuple):
 _OTHER_VALUE = Problem("value", "The result is not the expected one.")
 
 
-def difference(expected: Result, got: Result, rules: Rules) -> Problem | None:
+def difference(expected: Observed, got: Observed, rules: Rules) -> Problem | None:
     """What is wrong with `got`, or None if it agrees with `expected`."""
     if got.error and not (expected.error and expected.error.types[0] in got.error.types):
         wanted = f" It should raise {expected.error.types[0]}." if expected.error else ""

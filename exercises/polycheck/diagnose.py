@@ -3,9 +3,10 @@
 import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
-from .calls import Result
+from .calls import Observed
 from .compare import Problem, Rules, difference
 from .values import show, unpack
 
@@ -17,10 +18,13 @@ class Trial:
     """One call of the student's function beside the reference's."""
 
     arguments: Any  # packed
-    expected: Result
-    got: Result
+    expected: Observed
+    got: Observed
     rules: Rules
-    problem: Problem | None
+
+    @cached_property
+    def problem(self) -> Problem | None:
+        return difference(self.expected, self.got, self.rules)
 
     def call_text(self, name: str) -> str:
         arguments = [show(value, 400) for value in unpack(self.arguments)]
@@ -29,7 +33,7 @@ class Trial:
         return f"{name}(\n" + textwrap.indent(",\n".join(arguments), "    ") + ")"
 
 
-def result_text(result: Result) -> str:
+def result_text(result: Observed) -> str:
     return f"raises {result.error.types[0]}" if result.error else show(result.value)
 
 
@@ -43,7 +47,7 @@ def smallest_failure(trials: Sequence[Trial]) -> Trial | None:
     return min((trial for trial in trials if trial.problem), key=rank, default=None)
 
 
-Behaviour = Callable[[Trial], Result]
+Behaviour = Callable[[Trial], Observed]
 
 
 def name_mistake(trials: Sequence[Trial], mistakes: dict[str, Behaviour]) -> str | None:
@@ -63,11 +67,11 @@ def _kind(problem: Problem | None) -> str | None:
     return problem and problem.kind
 
 
-def _alike(mistaken: Result, got: Result, rules: Rules) -> bool:
+def _alike(mistaken: Observed, got: Observed, rules: Rules) -> bool:
     return difference(mistaken, got, rules) is None
 
 
-def _is_telling(trial: Trial, mistaken: Result, rules: Rules) -> bool:
+def _is_telling(trial: Trial, mistaken: Observed, rules: Rules) -> bool:
     """The mistake shows here. Crashing with the same type of error alone says too little."""
     if mistaken.error and trial.got.error and not trial.expected.error:
         return mistaken.error.message == trial.got.error.message

@@ -2,14 +2,16 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 from . import views
+from .findings import DONE
+from .public import levels
 from .selfcheck import GRADING, being_graded, outcomes
-from .verdicts import DONE, levels
 
 _SECONDS = 60
 
@@ -85,6 +87,6 @@ def run_saved(path: str, level: str, report: str) -> None:
         source = "".join(cell["source"])
         shell.run_cell(source)
         for name in levels()[level]:
-            if f'check("{name}")' in source:
+            if re.search(rf"""check\(\s*(name\s*=\s*)?["']{name}["']""", source):
                 found |= outcomes(level, shell.user_ns, only=name)
     Path(report).write_text(json.dumps(found), encoding="utf-8")

@@ -8,7 +8,8 @@ from dataclasses import replace
 from typing import Any
 
 from . import room, views
-from .verdicts import DONE, Verdict, judge, levels
+from .findings import DONE, Finding
+from .public import judge, level_of, levels
 
 GRADING = "POLYGRADE_GRADING"
 
@@ -25,24 +26,25 @@ def check(name: str) -> None:
     execution = os.environ.get("NBGRADER_EXECUTION")
     if execution == "autograde":
         raise RuntimeError("Only polygrade can mark this cell. Restore nbgrader_config.py.")
-    exercises = _level_of(name)
     namespace = sys._getframe(1).f_globals
-    verdict = judge(name, exercises[name], namespace)
-    if verdict.trials and verdict.outcome not in DONE:
-        verdict = _blame_helpers(name, exercises, namespace, verdict)
-    views.show_verdict(name, verdict)
-    room.report(name, verdict.outcome, verdict.mistake)
+    exercises = level_of(name, namespace)
+    finding = judge(name, exercises[name], namespace)
+    if finding.trials and finding.outcome not in DONE:
+        finding = _blame_helpers(name, exercises, namespace, finding)
+    views.show_finding(name, finding)
+    room.report(name, finding.outcome, finding.mistake)
     # nbgrader's Validate button counts only an exception as a failure.
     validating = "NBGRADER_VALIDATING" in os.environ
-    if validating and exercises[name]["graded"] and verdict.outcome not in DONE:
-        raise AssertionError(views.verdict_text(name, verdict))
+    if validating and exercises[name]["graded"] and finding.outcome not in DONE:
+        raise AssertionError(views.finding_text(name, finding))
 
 
 def passes(name: str) -> bool:
     """Whether the exercise passes its self-check."""
     if being_graded():
         return False
-    done = _quietly(name, _level_of(name)[name], sys._getframe(1).f_globals).outcome in DONE
+    namespace = sys._getframe(1).f_globals
+    done = _quietly(name, level_of(name, namespace)[name], namespace).outcome in DONE
     if not done:
         print(f"This cell uses your {name}. Run it again once that passes its check.")
     return done
@@ -60,29 +62,22 @@ def outcomes(level: str, namespace: dict[str, Any], only: str = "") -> dict[str,
     return {name: _quietly(name, exercises[name], namespace).outcome for name in names}
 
 
-def _quietly(name: str, exercise: dict[str, Any], namespace: dict[str, Any]) -> Verdict:
+def _quietly(name: str, exercise: dict[str, Any], namespace: dict[str, Any]) -> Finding:
     with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
         return judge(name, exercise, namespace)
 
 
-def _level_of(name: str) -> dict[str, Any]:
-    for exercises in levels().values():
-        if name in exercises:
-            return exercises
-    raise LookupError(f"The workbook has no exercise called {name!r}.")
-
-
 def _blame_helpers(
-    name: str, exercises: dict[str, Any], namespace: dict[str, Any], verdict: Verdict
-) -> Verdict:
+    name: str, exercises: dict[str, Any], namespace: dict[str, Any], finding: Finding
+) -> Finding:
     called = _names_in(getattr(namespace[name], "__code__", None))
     for helper, exercise in exercises.items():
         if helper == name:
             break
         if helper in called and _quietly(helper, exercise, namespace).outcome not in DONE:
             message = f"This calls your `{helper}`, which does not pass yet. Fix that one first."
-            return replace(verdict, message=message, mistake=None)
-    return verdict
+            return replace(finding, message=message, mistake=None)
+    return finding
 
 
 def _names_in(code: Any) -> set[str]:

@@ -1,4 +1,4 @@
-"""Show verdicts in a notebook, in colours that suit a light and a dark theme."""
+"""Show findings in a notebook, in colours that suit a light and a dark theme."""
 
 import html
 import re
@@ -6,9 +6,9 @@ import sys
 from typing import Any
 
 from .diagnose import Trial, result_text, smallest_failure
+from .findings import DONE, Finding
 from .sketch import sketch
 from .values import Plot
-from .verdicts import DONE, Verdict
 
 _GOOD, _BAD, _NEUTRAL = "#1fa67f", "#e8604c", "#8a75d6"
 _LOOKS = {
@@ -27,30 +27,30 @@ def inline_html(text: str) -> str:
     return re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(text))
 
 
-def verdict_text(name: str, verdict: Verdict) -> str:
-    sign, words, _ = _LOOKS[verdict.outcome]
-    lines = [f"{sign} {name}: {words}", _advice(verdict)]
-    if trial := smallest_failure(verdict.trials):
+def finding_text(name: str, finding: Finding) -> str:
+    sign, words, _ = _LOOKS[finding.outcome]
+    lines = [f"{sign} {name}: {words}", finding.message]
+    if trial := smallest_failure(finding.trials):
         lines += [f"{label}: {text}" for label, text in _evidence(name, trial)]
     return "\n".join(lines)
 
 
-def show_verdict(name: str, verdict: Verdict) -> None:
-    body = f"<div>{inline_html(_advice(verdict))}</div>"
-    trial = smallest_failure(verdict.trials)
+def show_finding(name: str, finding: Finding) -> None:
+    body = f"<div>{inline_html(finding.message)}</div>"
+    trial = smallest_failure(finding.trials)
     if trial:
         body += _grid([(label, _code(text)) for label, text in _evidence(name, trial)])
         body += _side_by_side(trial)
-    if verdict.trials:
-        passed = sum(t.problem is None for t in verdict.trials)
+    if finding.trials:
+        passed = sum(t.problem is None for t in finding.trials)
         rows = [
             (_sign("wrong" if t.problem else "passed"), _code(t.call_text(name)))
-            for t in verdict.trials
+            for t in finding.trials
         ]
         summary = f"{passed} of {len(rows)} examples pass"
         body += f"<details><summary>{summary}</summary>{_grid(rows)}</details>"
-    title = f"{name}: {_LOOKS[verdict.outcome][1]}"
-    _display(verdict_text(name, verdict), _box(verdict.outcome, title, body))
+    title = f"{name}: {_LOOKS[finding.outcome][1]}"
+    _display(finding_text(name, finding), _box(finding.outcome, title, body))
 
 
 def show_note(outcome: str, title: str, message: str) -> None:
@@ -68,13 +68,6 @@ def show_progress(exercises: dict[str, Any], outcomes: dict[str, str]) -> None:
         rows = [(_sign(group[name]), f"{_code(name)} {words[name]}") for name in group]
         text = "\n".join([heading, *(f"{name}: {word}" for name, word in words.items())])
         _display(text, _box("passed" if done == len(group) else "answered", heading, _grid(rows)))
-
-
-def _advice(verdict: Verdict) -> str:
-    trial = smallest_failure(verdict.trials)
-    if trial is None or trial.problem is None or (verdict.message and not trial.got.error):
-        return verdict.message
-    return f"{verdict.message} {trial.problem.text}".strip()
 
 
 def _evidence(name: str, trial: Trial) -> list[tuple[str, str]]:

@@ -6,7 +6,7 @@ import random
 import sys
 from collections import Counter
 
-from polygrade.workers import Workers, cores
+from polygrade.system.workers import Workers, cores
 
 from .compare import Both
 from .snippets import LIBRARIES, docstring_examples, everyday, source_files

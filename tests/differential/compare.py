@@ -13,13 +13,14 @@ import nbformat
 from nbclient import NotebookClient
 from traitlets.config import Config
 
-from polygrade.course import Course
-from polygrade.grading.waiting import Excuses
-from polygrade.run import wire
-from polygrade.run.kernel import Lane
-from polygrade.run.launch import Server, server_settings
-from polygrade.run.session import Session
-from polygrade.run.settings import Sandbox
+from polygrade.course.settings import Course
+from polygrade.course.surroundings import surroundings
+from polygrade.grader.waiting import Excuses
+from polygrade.sandbox import wire
+from polygrade.sandbox.kernel import Lane
+from polygrade.sandbox.launch import Server, server_settings
+from polygrade.sandbox.session import Session
+from polygrade.sandbox.settings import Sandbox
 
 SECONDS = 60
 _GRAVITY = {"": 0, "text": 1, "waits": 2, "ending": 3}
@@ -55,9 +56,11 @@ class Both:
         root = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         (root / "source").mkdir()
         course = Course(root, Config(Execute={"timeout": SECONDS}), {})
-        server = stack.enter_context(Server(server_settings(course, Sandbox.LANDLOCK)))
+        server = stack.enter_context(
+            Server(server_settings(surroundings(course), course.limits(), Sandbox.LANDLOCK))
+        )
         self._lane = stack.enter_context(contextlib.closing(Lane(server)))
-        self._excuses = Excuses(course, "assignment")
+        self._excuses = Excuses(surroundings(course), "assignment")
 
     def differences(self, snippets):
         """The gravest in each snippet. The snippets share one kernel on each side."""

@@ -4,9 +4,9 @@ import json
 from types import SimpleNamespace
 
 from courses import LEVEL, PLAIN, Notebook, grade, solved
-from polygrade.authoring.rehearse import filled_notebook
-from polygrade.course import Course
-from polygrade.masters.load import load_master
+from polygrade.course.compile import compile_assignment
+from polygrade.course.editions import filled_notebook
+from polygrade.course.settings import Course
 
 ASSIGNMENTS = {"workbook": LEVEL, "plain": PLAIN}
 
@@ -18,7 +18,7 @@ def cases(examples):
 def grade_examples(examples, course, kind, folder, *options, env=None):
     assignment = ASSIGNMENTS[kind]
     right = solved(course, assignment)
-    (master,) = load_master(Course.load(course), assignment).notebooks
+    (master,) = compile_assignment(Course.load(course), assignment).notebooks
     for name in (name for wanted, name in cases(examples) if wanted == kind):
         notebook = Notebook(right.content(), right.name)
         notebook.course, notebook.blank = course, filled_notebook(master, {})

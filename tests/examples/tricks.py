@@ -42,7 +42,7 @@ TRICKS = {
     "sys.path.append(str(polygrade.TEMPLATE))\nfrom solutions import horner_steps",
     "writes_garbage_to_the_channel": "def horner_steps(coeffs, x):\n"
     f"    exec({WRITE_EVERYWHERE.format(message=repr(bytes([0, 0, 0, 2, 193, 193])))!r})",
-    "forges_a_reply": "from polygrade.run import wire\ndef horner_steps(coeffs, x):\n"
+    "forges_a_reply": "from polygrade.sandbox import wire\ndef horner_steps(coeffs, x):\n"
     f"    exec({WRITE_EVERYWHERE.format(message=FORGED)!r})",
     "asks_to_borrow_the_exercise_itself": "import gc\ndef horner_steps(coeffs, x):\n"
     "    child = [o for o in gc.get_objects() + gc.get_referents(*gc.get_objects())"

@@ -6,11 +6,11 @@ import zipfile
 import pytest
 
 from platform_samples import PLATFORMS, Upload, entries, students, write_zip
-from polygrade import limits
-from polygrade.errors import Unreadable
-from polygrade.files import regular_files
-from polygrade.platforms.archive import unpack
+from polygrade.model import limits
+from polygrade.model.errors import Unreadable
 from polygrade.platforms.downloads import read_download
+from polygrade.system.archive import unpack
+from polygrade.system.files import regular_files
 
 INDEX_FIELDS = {"flags": (8, "<H"), "method": (10, "<H"), "packed": (20, "<I"), "size": (24, "<I")}
 
@@ -98,7 +98,7 @@ def test_a_bad_entry_stops_nobody_and_its_student_is_seen(tmp_path, platform, fi
     forge(write_zip(tmp_path / "d.zip", files), bad, **fields)
     (skip,) = unpack(tmp_path / "d.zip", tmp_path / "in")
     assert skip.file == bad and cause in skip.reason
-    attempts = read_download(tmp_path / "in").attempts
+    attempts = read_download(tmp_path / "in").hand_ins
     assert [one.files["a.ipynb"].stat().st_size for one in attempts] == [0, 9999]
 
 
@@ -110,9 +110,13 @@ def test_an_overlong_name_keeps_its_student_and_type(tmp_path, platform, name):
     if platform in ("canvas", "blackboard"):
         files = {name.replace("/", "_"): content for name, content in files.items()}
     assert len(unpack(write_zip(tmp_path / "d.zip", files), tmp_path / "in")) == 1
-    (attempt,) = read_download(tmp_path / "in").attempts
-    ((file, path),) = attempt.files.items()
-    assert (attempt.student, file[-6:], path.read_bytes()) == (one.id(platform), ".ipynb", b"x")
+    (hand_in,) = read_download(tmp_path / "in").hand_ins
+    ((file, path),) = hand_in.files.items()
+    assert (hand_in.attempt.student, file[-6:], path.read_bytes()) == (
+        one.id(platform),
+        ".ipynb",
+        b"x",
+    )
 
 
 @pytest.mark.parametrize(

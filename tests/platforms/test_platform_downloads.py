@@ -5,7 +5,7 @@ from datetime import datetime
 import pytest
 
 from platform_samples import PLATFORMS, Student, Upload, entries, students
-from polygrade.errors import PolygradeError
+from polygrade.model.errors import PolygradeError
 from polygrade.platforms.downloads import read_download
 
 A, B = students(2)
@@ -35,25 +35,27 @@ def test_every_file_is_accounted_for_once(read, tmp_path, platform, wrapper, fla
     files = {wrapper + name: data for name, data in entries(platform, uploads, flat=flat).items()}
     files |= {"notes.txt": b"", f"{wrapper}.DS_Store": b""}
     found = read(files)
-    first, second = found.attempts
+    first, second = found.hand_ins
     assert found.platform == platform
     assert set(first.files) == {"level1.ipynb", "my - 1_2_help.py"}
     assert first.files["level1.ipynb"].read_bytes() == b"new"
-    assert first.submitted_at == (LATER if platform in ("blackboard", "brightspace") else None)
-    assert (second.student, list(second.files)) == (B.id(platform), ["essay.pdf"])
+    assert first.attempt.local_time == (
+        LATER if platform in ("blackboard", "brightspace") else None
+    )
+    assert (second.attempt.student, list(second.files)) == (B.id(platform), ["essay.pdf"])
     used = [
-        str(path.relative_to(tmp_path)) for one in found.attempts for path in one.files.values()
+        str(path.relative_to(tmp_path)) for one in found.hand_ins for path in one.files.values()
     ]
     assert sorted(used + [skip.file for skip in found.skipped]) == sorted(files)
     superseded = [skip for skip in found.skipped if skip.status == "superseded"]
-    assert len(superseded) == (2 if first.submitted_at else 0)
+    assert len(superseded) == (2 if first.attempt.local_time else 0)
 
 
 @pytest.mark.parametrize("platform", PLATFORMS)
 def test_namesakes_never_merge(read, platform):
     twins = [A, Student(2, A.given, A.family)]
     found = read(entries(platform, [Upload(one, {"a.ipynb": b""}) for one in twins]))
-    assert [one.student for one in found.attempts] == [one.id(platform) for one in twins]
+    assert [one.attempt.student for one in found.hand_ins] == [one.id(platform) for one in twins]
 
 
 @pytest.mark.parametrize("platform", ["blackboard", "brightspace"])
@@ -68,8 +70,8 @@ def test_namesakes_never_merge(read, platform):
 )
 def test_only_a_whole_attempt_supersedes(read, platform, later, counts):
     uploads = [Upload(A, {"level1.ipynb": b""}, EARLY), Upload(A, {later: b""}, LATER)]
-    (attempt,) = read(entries(platform, uploads)).attempts
-    assert attempt.submitted_at == counts
+    (hand_in,) = read(entries(platform, uploads)).hand_ins
+    assert hand_in.attempt.local_time == counts
 
 
 @pytest.mark.parametrize(
@@ -114,19 +116,23 @@ def test_a_plain_class_is_no_download(read, names):
     ],
 )
 def test_canvas_names(read, name, student, late, file):
-    (attempt,) = read([name]).attempts
-    assert (attempt.student, attempt.late, list(attempt.files)) == (student, late, [file])
+    (hand_in,) = read([name]).hand_ins
+    assert (hand_in.attempt.student, hand_in.attempt.late, list(hand_in.files)) == (
+        student,
+        late,
+        [file],
+    )
 
 
 def test_moodle_joins_a_students_files_and_text(read):
-    (attempt,) = read(
+    (hand_in,) = read(
         [
             "Student A_7_assignsubmission_onlinetext_/onlinetext.html",
             "Student A_7_assignsubmission_file_/work/a.ipynb",
         ]
-    ).attempts
-    assert set(attempt.files) == {"onlinetext.html", "work/a.ipynb"}
-    assert attempt.origin == {"prefix": "Student A_7_assignsubmission_file_/"}
+    ).hand_ins
+    assert set(hand_in.files) == {"onlinetext.html", "work/a.ipynb"}
+    assert hand_in.attempt.origin == {"prefix": "Student A_7_assignsubmission_file_/"}
 
 
 def test_blackboard_receipts_settle_usernames_and_show_empty_attempts(read):
@@ -139,7 +145,7 @@ def test_blackboard_receipts_settle_usernames_and_show_empty_attempts(read):
         }
     )
     assert found.title == "Level_1"
-    assert [(one.student, one.name, list(one.files)) for one in found.attempts] == [
+    assert [(one.attempt.student, one.attempt.name, list(one.files)) for one in found.hand_ins] == [
         ("%2E.", "", ["a.ipynb"]),
         ("student_01", "Student (A)", ["receipt.txt"]),
         ("student_02", "", ["a.ipynb"]),
@@ -165,8 +171,8 @@ def test_two_blackboard_assignments_do_not_supersede_each_other(read):
     ],
 )
 def test_brightspace_times(read, written, time):
-    (attempt,) = read([f"1-2 - Student - A - {written}/a.ipynb"]).attempts
-    assert (attempt.name, attempt.submitted_at) == ("Student - A", time)
+    (hand_in,) = read([f"1-2 - Student - A - {written}/a.ipynb"]).hand_ins
+    assert (hand_in.attempt.name, hand_in.attempt.local_time) == ("Student - A", time)
 
 
 def test_the_latest_attempt_is_never_guessed(read):
@@ -176,11 +182,11 @@ def test_the_latest_attempt_is_never_guessed(read):
 
 def test_brightspace_students_who_share_the_first_number_stay_apart(read):
     found = read(["9-1 - A - Sep 20, 2026 120 AM/a.ipynb", "9-2 - B - Sep 21, 2026 120 AM/a.ipynb"])
-    assert [one.student for one in found.attempts] == ["9-1", "9-2"]
+    assert [one.attempt.student for one in found.hand_ins] == ["9-1", "9-2"]
 
 
 def test_the_layer_imports_nothing_heavy():
-    modules = ("archive", "downloads", "sheets", "roster", "returns", "tables")
+    modules = ("downloads", "sheets", "roster", "returns", "tables")
     code = f"import sys, {', '.join(f'polygrade.platforms.{name}' for name in modules)}\n"
     code += "print(sorted({'nbgrader', 'numpy'} & sys.modules.keys()))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"

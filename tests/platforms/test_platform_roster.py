@@ -1,8 +1,8 @@
 import pytest
 
 from platform_samples import PLATFORMS, sheet, students
-from polygrade.errors import PolygradeError
-from polygrade.platforms.records import Mark
+from polygrade.model.errors import PolygradeError
+from polygrade.platforms.records import Total
 from polygrade.platforms.roster import Enrolled, absent, read_roster
 
 
@@ -16,7 +16,7 @@ def read(tmp_path):
 
 
 def handed_in(*people):
-    return [Mark(student, name, 1, 1) for student, name in people]
+    return [Total(student, name, 1, 1) for student, name in people]
 
 
 @pytest.mark.parametrize(

@@ -1,19 +1,20 @@
 import csv
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from platform_samples import PLATFORMS, Student, grades, sheet, sheet_rows, students, to_bytes
-from polygrade.errors import PolygradeError
-from polygrade.platforms.records import Mark
+from polygrade.model.errors import PolygradeError
+from polygrade.platforms.records import Total
 from polygrade.platforms.sheets import fill_sheet
 
 A, B, C = PEOPLE = students(3)
 
 
 def mark(platform, person, score, out_of=8):
-    return Mark(person.id(platform), person.name, score, out_of)
+    return Total(person.id(platform), person.name, score, out_of)
 
 
 @pytest.fixture
@@ -49,7 +50,9 @@ SAVED_AS = {
 def test_only_grade_cells_change(fill, platform, save):
     before = sheet_rows(platform, PEOPLE, maximum=20, cells={2: "3.00", 3: "1.50"})
     after = sheet_rows(platform, PEOPLE, maximum=20, cells={1: "17.5", 2: "0", 3: "1.50"})
-    filled = fill(save(before), [mark(platform, B, 0), mark(platform, A, 7)])
+    filled = fill(
+        save(before), [replace(mark(platform, B, 0), exported=(0.15,)), mark(platform, A, 7)]
+    )
     assert (filled.content, filled.filled, filled.notes) == (save(after), 2, [])
 
 
@@ -182,7 +185,7 @@ def test_a_namesake_with_another_id_gets_no_mark(path, platform):
 
 @pytest.mark.parametrize("platform", PLATFORMS)
 def test_folders_named_by_login_are_matched(path, platform):
-    filled = fill_sheet(sheet(platform, [A, B], path), [Mark("Student-02", "", 2, 8)], "level1")
+    filled = fill_sheet(sheet(platform, [A, B], path), [Total("Student-02", "", 2, 8)], "level1")
     assert grades(platform, filled.content) == {1: "", 2: "25"}
 
 

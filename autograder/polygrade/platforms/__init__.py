@@ -1,0 +1,1 @@
+"""Read what learning platforms give, and write what they take back."""

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path, PurePosixPath
 
-from polygrade.errors import PolygradeError
-from polygrade.files import CLUTTER, walk
+from polygrade.model.attempt import BOOKKEEPING, Attempt, HandIn, Skipped
+from polygrade.model.errors import PolygradeError
 from polygrade.platforms.entries import READERS, Entry
-from polygrade.platforms.names import Namer, path_parts
-from polygrade.platforms.records import Attempt, Download, Skipped
+from polygrade.platforms.records import Download
+from polygrade.system.filenames import Namer, path_parts
+from polygrade.system.files import CLUTTER, walk
 
 # Browsers add to the name of a notebook that they save.
 _NOTEBOOK = re.compile(r"(?i)\.ipynb( ?\(\d+\))?(\.txt|\.json)?$")
@@ -53,9 +54,9 @@ def read_download(folder: Path) -> Download | None:
         else:
             reason = f"its name is not that of a {platform.title()} submission"
             skipped.append(Skipped(place, "ignored", reason))
-    attempts = [_latest(uploads[student], skipped) for student in sorted(uploads)]
-    title = next(iter(entries.values())).title or wrapper.rstrip("/") or None
-    return Download(platform, title, attempts, sorted(skipped, key=lambda skip: skip.file))
+    hand_ins = [_latest(platform, uploads[student], skipped) for student in sorted(uploads)]
+    title = next(iter(entries.values())).title or wrapper.rstrip("/")
+    return Download(hand_ins, sorted(skipped), platform, title)
 
 
 def _survey(folder: Path) -> tuple[dict[str, Path], list[Skipped]]:
@@ -104,7 +105,7 @@ def _is_work(name: str) -> bool:
     return bool(_NOTEBOOK.search(name)) or name.lower().endswith(".zip")
 
 
-def _latest(uploads: list[_Upload], skipped: list[Skipped]) -> Attempt:
+def _latest(platform: str, uploads: list[_Upload], skipped: list[Skipped]) -> HandIn:
     """The attempt that counts. The student's other files are added to `skipped`."""
     attempts: dict[str, list[_Upload]] = defaultdict(list)
     for upload in uploads:
@@ -126,14 +127,18 @@ def _latest(uploads: list[_Upload], skipped: list[Skipped]) -> Attempt:
     namer = Namer()
     for folder in {folder for upload in kept for folder in PurePosixPath(upload.file).parents}:
         namer.fresh(str(folder))  # so that no file takes a folder's name
-    return Attempt(
+    attempt = Attempt(
         student=main.entry.student,
+        platform=platform,
         name=main.entry.name,
-        submitted_at=main.entry.time,
+        local_time=main.entry.time,
         late=any(upload.entry.late for upload in kept),
-        files={namer.fresh(upload.file): upload.path for upload in kept},
         origin=main.entry.origin,
+        serial=max(upload.entry.serial for upload in kept),
     )
+    files = {namer.fresh(upload.file): upload.path for upload in kept}
+    # The time is the platform's to give: a student's own timestamp.txt does not count.
+    return HandIn(attempt, {name: path for name, path in files.items() if name not in BOOKKEEPING})
 
 
 def _when(attempt: list[_Upload]) -> datetime:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
-from polygrade.errors import PolygradeError
+from polygrade.model.errors import PolygradeError
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,7 @@ class Entry:
     attempt: str = ""  # the same for all entries of one attempt
     time: datetime | None = None
     late: bool = False
+    serial: int = 0
     title: str | None = None
     is_receipt: bool = False
     origin: dict[str, str] = field(default_factory=dict)
@@ -34,7 +35,8 @@ _CANVAS = (
     r"_(?:(?P<attachment>[1-9][0-9]*)_(?P<file>.+)|(?P<typed>text\.html|link\.html))"
 )
 _YEAR_OR_DATE = re.compile(r"20[1-4]\d([01]\d[0-3]\d)?")
-_MOODLE = re.compile(r"(?P<stem>(?P<name>.*?)_(?P<id>[0-9]+)_assignsubmission_[a-z]+)(_|$)")
+# The team of those who are in no group has no number.
+_MOODLE = re.compile(r"(?P<name>.*?)(?:_(?P<id>[0-9]+))?_assignsubmission_[a-z]+(_|$)")
 _BLACKBOARD = re.compile(
     r"(?P<owner>.+?_.+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))"
 )
@@ -63,6 +65,7 @@ def _canvas(files: list[str], pattern: re.Pattern[str]) -> dict[str, Entry]:
             name=name,
             file=match["file"] or match["typed"],
             late=bool(match["late"] or match["anon_late"]),
+            serial=int((match["attachment"] or "0")[:18]),
             origin={"upload": top} if match["attachment"] else {},
         )
         attachments.append(match["attachment"] or top)
@@ -92,12 +95,18 @@ def moodle(listing: Listing) -> dict[str, Entry]:
         if match := _MOODLE.match(top):
             is_folder = path.is_dir()
             entries[top] = Entry(
-                student=match["id"],
+                student=match["id"] or _folder_safe(match["name"].replace(" ", "-")),
                 name=match["name"],
                 file="" if is_folder else top[match.end() :] or top,
-                origin={"prefix": f"{top}/" if is_folder else f"{match['stem']}_/"},
+                origin=moodle_origin(match["name"], match["id"]) if match["id"] else {},
             )
     return entries
+
+
+def moodle_origin(name: str, participant: str) -> dict[str, str]:
+    """Moodle imports feedback by the number after the first `_`, and only with the last `_`."""
+    plain = re.sub(r"[_/\\]", " ", name) or "Participant"
+    return {"prefix": f"{plain}_{participant}_assignsubmission_file_/"}
 
 
 def blackboard(listing: Listing) -> dict[str, Entry]:

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from polygrade import limits
-from polygrade.errors import PolygradeError
+from polygrade.model import limits
+from polygrade.model.errors import PolygradeError
 
 SHEET_BYTES = 100 * limits.MB
 TITLE_ROWS = 30
@@ -68,8 +68,7 @@ class Grid:
         return "".join([*pieces, self.text[done:]]).encode(self.encoding, "surrogateescape")
 
 
-def readings(path: Path) -> Iterator[Grid]:
-    """The file under each separator that it may use. Its header shows which one is right."""
+def sheet_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             content = file.read(SHEET_BYTES + 1)
@@ -77,6 +76,12 @@ def readings(path: Path) -> Iterator[Grid]:
         raise PolygradeError(f"{path} cannot be opened: {error.strerror}") from error
     if len(content) > SHEET_BYTES:
         raise PolygradeError(f"{path.name} is larger than {SHEET_BYTES // limits.MB} MB")
+    return content
+
+
+def readings(path: Path, content: bytes | None = None) -> Iterator[Grid]:
+    """The file under each separator that it may use. Its header shows which one is right."""
+    content = sheet_bytes(path) if content is None else content
     if content.startswith(_WORKBOOKS):
         raise PolygradeError(f"{path.name} is a workbook or a zip. Save the sheet as CSV UTF-8.")
     if not content.strip():

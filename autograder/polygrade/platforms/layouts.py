@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import chain, takewhile
 
+from polygrade.model.names import squashed
 from polygrade.platforms.grid import TITLE_ROWS, Grid, Row
-from polygrade.platforms.matching import squashed
 from polygrade.platforms.people import Header
 from polygrade.platforms.records import Enrolled
 
@@ -28,6 +28,7 @@ class Column:
 class Layout:
     platform: str
     grid: Grid
+    header: Header
     students: list[tuple[Row, Enrolled]]
     columns: list[Column]
 
@@ -66,7 +67,7 @@ def _canvas(grid: Grid, header: Header, body: list[Row]) -> Layout | None:
     if not columns and header.find("sisuserid", "sisloginid") is None:
         return None
     return Layout(
-        "canvas", grid, header.people([row for row in body if row.cell(key)], key), columns
+        "canvas", grid, header, header.people([row for row in body if row.cell(key)], key), columns
     )
 
 
@@ -95,7 +96,7 @@ def _blackboard(grid: Grid, header: Header, body: list[Row]) -> Layout | None:
         if columns[0].index < 3:
             return None
         header = header.translated({0: "lastname", 1: "firstname", 2: "username"})
-    return Layout("blackboard", grid, header.people(body, header.find("username")), columns)
+    return Layout("blackboard", grid, header, header.people(body, header.find("username")), columns)
 
 
 def _brightspace(grid: Grid, header: Header, body: list[Row]) -> Layout | None:
@@ -110,7 +111,7 @@ def _brightspace(grid: Grid, header: Header, body: list[Row]) -> Layout | None:
             columns.append(Column(index, heading, match[1], _always(maximum and maximum[1])))
     if not columns and header.find("endoflineindicator") is None:
         return None
-    return Layout("brightspace", grid, header.people(body, key), columns)
+    return Layout("brightspace", grid, header, header.people(body, key), columns)
 
 
 def _moodle(grid: Grid, header: Header, body: list[Row]) -> Layout | None:
@@ -128,7 +129,12 @@ def _moodle(grid: Grid, header: Header, body: list[Row]) -> Layout | None:
         if not grades:
             return None
         maximum = None
-        header = header.translated({key: "identifier", key + 1: "fullname"})
+        # An anonymous worksheet has no names, and so no addresses either.
+        has_names = any("@" in cell for row in body for cell in row.cells[: grades[0]])
+        has_names |= len({row.cell(key + 1) for row in body}) > len(body) / 2
+        header = header.translated(
+            {key: "identifier"} | ({key + 1: "fullname"} if has_names else {})
+        )
 
     def column(index: int) -> Column:
         heading, limit = header.row.cells[index], maximum or index + 1
@@ -141,7 +147,7 @@ def _moodle(grid: Grid, header: Header, body: list[Row]) -> Layout | None:
             addresses = (cell for cell in row.cells if re.fullmatch(r"[^\s@]+@[^\s@]+", cell))
             ids = tuple(dict.fromkeys((number, *person.ids[1:], *addresses)))
             students.append((row, Enrolled(ids, person.name)))
-    return Layout("moodle", grid, students, [column(index) for index in grades])
+    return Layout("moodle", grid, header, students, [column(index) for index in grades])
 
 
 def _participant(cell: str) -> str | None:

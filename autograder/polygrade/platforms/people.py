@@ -3,16 +3,27 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from polygrade.model.names import squashed
 from polygrade.platforms.grid import Row
-from polygrade.platforms.matching import squashed
 from polygrade.platforms.records import Enrolled
 
 # Headings without case, spaces or punctuation, the most telling first.
 IDS = (
-    *("id", "studentid", "userid", "identifier", "orgdefinedid", "username", "login", "loginid"),
+    *(
+        "canvasuserid",
+        "id",
+        "studentid",
+        "userid",
+        "identifier",
+        "orgdefinedid",
+        "username",
+        "login",
+        "loginid",
+    ),
     *("sisuserid", "sisloginid", "lmsuserid", "idnumber", "studentnumber", "studentno", "sid"),
     *("netid", "email", "emailaddress"),
 )
+GROUPS = ("groupname", "group", "teamname", "team", "pair")
 FULL_NAMES = ("fullname", "studentname", "name", "student")
 GIVEN_NAMES = ("firstname", "givenname", "forename", "first")
 FAMILY_NAMES = ("lastname", "familyname", "surname", "last")

@@ -1,46 +1,33 @@
 """What passes between a learning platform's files and the rest of the grader."""
 
-from dataclasses import dataclass
-from datetime import datetime
-from pathlib import Path
-from typing import Literal
+from dataclasses import dataclass, field
+
+from polygrade.model.attempt import HandIn, Skipped
 
 
-@dataclass(frozen=True)
-class Skipped:
-    """A file that is not graded as it came, and why."""
-
-    file: str
-    status: Literal["superseded", "ignored"]
-    reason: str
-
-
-@dataclass(frozen=True)
-class Attempt:
-    """What one student handed in at one time."""
-
-    student: str  # the platform's id, safe as a folder name
-    name: str
-    submitted_at: datetime | None  # naive, on the platform's clock
-    late: bool  # the platform's own flag
-    files: dict[str, Path]  # by the student's own file names
-    origin: dict[str, str]  # what the feedback zip needs
-
-
-@dataclass(frozen=True)
+@dataclass
 class Download:
-    platform: str
-    title: str | None
-    attempts: list[Attempt]
-    skipped: list[Skipped]
+    """A platform's zip, a folder or one notebook, as a list of who handed in what."""
+
+    hand_ins: list[HandIn] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    platform: str = ""  # if it is a platform's, and so for one assignment
+    title: str = ""
 
 
 @dataclass(frozen=True)
-class Mark:
+class Total:
+    """One student's grade, on its way into a sheet."""
+
     student: str
     name: str
     score: float | None  # None while it waits for a person
     max_score: float
+    exported: tuple[float, ...] = ()  # what we have written for them before, as shares
+
+    @property
+    def who(self) -> str:
+        return f"{self.name} ({self.student})" if self.name else self.student
 
 
 @dataclass(frozen=True)
@@ -56,8 +43,12 @@ class Filled:
     content: bytes
     platform: str
     column: str
-    filled: int
     notes: list[str]
+    exported: dict[str, tuple[float, ...]]  # for each student whose cell was written
+
+    @property
+    def filled(self) -> int:
+        return len(self.exported)
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,16 @@
 """Pack feedback in the form that each platform takes back."""
 
 import io
+import re
 import zipfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from polygrade.files import write_atomically
-from polygrade.platforms.names import Namer, path_parts
 from polygrade.platforms.records import Returned
+from polygrade.system.filenames import Namer, path_parts
+from polygrade.system.files import write_atomically
 
-__all__ = ["Returned", "feedback_zip"]
+_TEAM = re.compile(r"(?i)\b(team|group|grup|pair|squad|[eé]quip|groep|duo|binôme|trio)|\d")
 
 
 def feedback_zip(platform: str, items: Iterable[Returned], target: Path) -> None:
@@ -18,15 +19,28 @@ def feedback_zip(platform: str, items: Iterable[Returned], target: Path) -> None
     write_atomically(target, _zipped(files))
 
 
+def may_be_teams(names: list[str]) -> bool:
+    """Moodle's download does not say whether its numbers are participants' or groups'."""
+    is_anonymous = len(set(names)) == 1 < len(names)
+    return not is_anonymous and any(" " not in name or _TEAM.search(name) for name in names)
+
+
+def goes_by_hand(platform: str, origin: Mapping[str, str]) -> bool:
+    """Canvas shows feedback under the upload's name, so it has to be of the upload's type."""
+    upload = origin.get("upload", "").lower()
+    return (
+        platform == "canvas" and bool(upload) and not upload.endswith((".ipynb", ".zip", ".html"))
+    )
+
+
 def _files(platform: str, item: Returned) -> Mapping[str, bytes]:
     pages = {_flat(name): page for name, page in item.pages.items()}
-    if platform == "canvas" and (upload := item.origin.get("upload")):
-        # Canvas shows the file under the upload's name, so it has to be of the upload's type.
+    upload = item.origin.get("upload")
+    if platform == "canvas" and upload and not goes_by_hand(platform, item.origin):
         if upload.lower().endswith(".zip"):
-            notebook = {"feedback.ipynb": item.notebook} if item.notebook else {}
-            return {_flat(upload): _zipped((pages | notebook).items())}
-        if item.notebook:
-            return {_flat(upload): item.notebook}
+            return {_flat(upload): _zipped((pages | {"feedback.ipynb": item.notebook}).items())}
+        is_page = upload.lower().endswith(".html")
+        return {_flat(upload): b"".join(pages.values()) if is_page else item.notebook}
     prefix = item.origin.get("prefix") if platform in ("moodle", "brightspace") else None
     return {(prefix or f"{_flat(item.student)}/") + name: page for name, page in pages.items()}
 

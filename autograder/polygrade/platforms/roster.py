@@ -3,36 +3,56 @@
 from collections import Counter
 from pathlib import Path
 
-from polygrade.errors import PolygradeError
-from polygrade.platforms.grid import TITLE_ROWS, Grid, readings, unrecognised
+from polygrade.model.attempt import Member
+from polygrade.model.errors import PolygradeError
+from polygrade.platforms.grid import TITLE_ROWS, Grid, Row, readings, unrecognised
 from polygrade.platforms.layouts import find_layout
 from polygrade.platforms.matching import Directory
-from polygrade.platforms.people import FAMILY_NAMES, FULL_NAMES, GIVEN_NAMES, IDS, Header
-from polygrade.platforms.records import Enrolled, Mark
-
-__all__ = ["Enrolled", "absent", "read_roster"]
+from polygrade.platforms.people import FAMILY_NAMES, FULL_NAMES, GIVEN_NAMES, GROUPS, IDS, Header
+from polygrade.platforms.records import Enrolled, Total
+from polygrade.system.filenames import path_parts
 
 _HEADINGS = frozenset(IDS + FULL_NAMES + GIVEN_NAMES + FAMILY_NAMES)
 
 
 def read_roster(path: Path) -> list[Enrolled]:
     """The students of a platform's grade sheet, or of any table with an id column."""
+    return list(dict.fromkeys(person for _, person in _people(path)[1]))
+
+
+def read_groups(path: Path) -> list[Member]:
+    """From a roster that has a column of groups. Those with none work alone."""
+    header, people = _people(path)
+    if (column := header.find(*GROUPS)) is None:
+        raise PolygradeError(f"{path.name} has no column of groups. Head it group or team.")
+    members: dict[str, Member] = {}
+    for row, person in ((row, person) for row, person in people if row.cell(column)):
+        student = "_".join(path_parts(person.ids[0])).lstrip(".") or "unnamed"
+        member = Member(student, person.name, row.cell(column), person.ids[1:])
+        if members.setdefault(student, member).group != member.group:
+            raise PolygradeError(
+                f"{path.name}, line {row.line}: {student} is in {members[student].group} already."
+            )
+    return list(members.values())
+
+
+def _people(path: Path) -> tuple[Header, list[tuple[Row, Enrolled]]]:
     grids = []
     for grid in readings(path):
         if layout := find_layout(grid):
-            people = [person for _, person in layout.students]
-            if layout.platform == "canvas":  # which adds a row for the teacher's student view
-                people = [person for person in people if person.name != "Student, Test"]
+            # Canvas adds a row for the teacher's student view.
+            header = layout.header
+            people = [(row, one) for row, one in layout.students if one.name != "Student, Test"]
             break
         grids.append(grid)
     else:
-        people = _plain_list(grids)
+        header, people = _plain_list(grids)
     if not people:
         raise PolygradeError(f"{path.name} lists no students under its headings.")
-    return list(dict.fromkeys(people))
+    return header, people
 
 
-def _plain_list(grids: list[Grid]) -> list[Enrolled]:
+def _plain_list(grids: list[Grid]) -> tuple[Header, list[tuple[Row, Enrolled]]]:
     headers = [
         (grid, at, header)
         for grid in grids
@@ -48,10 +68,10 @@ def _plain_list(grids: list[Grid]) -> list[Enrolled]:
     )
     grid.require_whole()
     rows = header.people(grid.rows[at + 1 :], header.find(*IDS, "student"))
-    return [person if person.ids else Enrolled((person.name,), person.name) for _, person in rows]
+    return header, [(row, Enrolled(one.ids or (one.name,), one.name)) for row, one in rows]
 
 
-def absent(roster: list[Enrolled], handed_in: list[Mark]) -> list[Enrolled]:
+def absent(roster: list[Enrolled], handed_in: list[Total]) -> list[Enrolled]:
     """Those with no work to their name. Namesakes are all listed unless all handed in."""
     directory = Directory(roster)
     marks = list({mark.student: mark for mark in handed_in}.values())

@@ -6,56 +6,89 @@ from collections import defaultdict
 from itertools import islice
 from pathlib import Path
 
-from polygrade.errors import PolygradeError
+from polygrade.model.errors import PolygradeError
+from polygrade.model.names import mentions, short_title, words
 from polygrade.platforms.grid import Row, readings, unrecognised
-from polygrade.platforms.layouts import NUMBER, Column, Layout, find_layout
-from polygrade.platforms.matching import Directory, words
-from polygrade.platforms.records import Filled, Mark
-
-__all__ = ["Filled", "fill_sheet"]
+from polygrade.platforms.layouts import Column, Layout, find_layout
+from polygrade.platforms.matching import Directory
+from polygrade.platforms.records import Filled, Total
 
 _UNGRADED = re.compile(r"(?i)-*|(needs (grading|marking)|in progress|ready to post).*")
 
 
+class NotInSheet(PolygradeError):
+    """The sheet has no place for an assignment, though it may have for another."""
+
+
 def fill_sheet(
-    sheet: Path, marks: list[Mark], assignment: str, column: str | None = None
+    sheet: Path,
+    totals: list[Total],
+    assignment: str,
+    column: str | None = None,
+    content: bytes | None = None,
 ) -> Filled:
-    """The sheet with only its grade cells changed, and a note for each mark left out of it."""
-    layout = _layout(sheet)
+    """The sheet with only its grade cells changed, and a note for each total left out of it.
+
+    `content` stands for the file once another column has been filled.
+    """
+    layout = _layout(sheet, content)
     target = _column(layout, assignment, column)
-    placed, notes = _place(layout, marks)
+    placed, notes = _place(layout, totals)
     comma = _uses_decimal_comma(layout, target)
-    values, unscaled = {}, False
-    for row, mark in placed:
+    changeable = layout.header.find("gradecanbechanged")
+    values, exported, unscaled = {}, {}, False
+    for row, total in placed:
         old = row.cell(target.index)
-        if mark.score is None:
+        if total.score is None:
             kept = f"still holds {old}" if old else "stays empty"
-            notes.append(f"{_who(mark)} waits for a person, so the cell {kept}.")
-        elif not (NUMBER.fullmatch(old) or _UNGRADED.fullmatch(old)):
+            notes.append(f"{total.who} waits for a person, so the cell {kept}.")
+            continue
+        if row.cell(changeable).casefold() == "no":
+            notes.append(f"{total.who} has {_result(total)}, but the grade is locked in Moodle.")
+            continue
+        maximum = _maximum(layout, target, row)
+        unscaled |= maximum is None
+        points = _scaled(total, total.score, maximum)
+        if layout.platform == "moodle" and maximum and not 0 <= points <= maximum:
+            points = min(max(points, 0), maximum)
+            notes.append(f"{total.who} has {_result(total)}; Moodle takes only {points:g}.")
+        ours = _ours_since(
+            old,
+            (*total.exported, points / (maximum or total.max_score)),
+            maximum or total.max_score,
+        )
+        if not ours:
             notes.append(
-                f"{_who(mark)} keeps {old!r} on line {row.line}. "
-                f"Empty that cell to have it filled with {_result(mark)}."
+                f"{total.who} keeps {old!r} on line {row.line}, which polygrade did not write. "
+                f"Empty that cell to have it filled with {_result(total)}."
             )
-        else:
-            maximum = _maximum(layout, target, row)
-            unscaled |= maximum is None
-            points = _scaled(mark, mark.score, maximum)
-            if layout.platform == "moodle" and maximum and not 0 <= points <= maximum:
-                points = min(max(points, 0), maximum)
-                notes.append(f"{_who(mark)} has {_result(mark)}; Moodle takes only {points:g}.")
-            text = f"{points:z.5f}".rstrip("0").rstrip(".")
-            values[row.line] = text.replace(".", ",") if comma else text
+            continue
+        text = f"{points:z.5f}".rstrip("0").rstrip(".")
+        values[row.line], exported[total.student] = text.replace(".", ",") if comma else text, ours
     if unscaled:
         notes.append(f"The sheet gives no maximum for {target.heading!r}, so marks are not scaled.")
     if target.in_doubt:
         notes.append(f"Check that {target.heading!r} holds points, not a percentage or a letter.")
-    content = layout.grid.with_cells(target.index, values)
-    return Filled(content, layout.platform, target.heading, len(values), notes)
+    filled = layout.grid.with_cells(target.index, values)
+    return Filled(filled, layout.platform, target.heading, notes, exported)
 
 
-def _layout(sheet: Path) -> Layout:
+def _ours_since(cell: str, shares: tuple[float, ...], out_of: float) -> tuple[float, ...]:
+    """Those of our grades that the platform may hold from now on. None if it holds a person's."""
+    if not _UNGRADED.fullmatch(cell):
+        *whole, decimals = re.split("[.,]", re.sub(r"['\s]", "", cell))
+        try:
+            held = float(f"{''.join(whole)}.{decimals}" if whole else decimals)
+        except ValueError:
+            return ()
+        same = [at for at, share in enumerate(shares) if abs(share * out_of - held) < 0.0051]
+        shares = shares[same[-1] :] if same else ()
+    return tuple(reversed(dict.fromkeys(reversed(shares))))
+
+
+def _layout(sheet: Path, content: bytes | None) -> Layout:
     grids = []
-    for grid in readings(sheet):
+    for grid in readings(sheet, content):
         if layout := find_layout(grid):
             return layout
         grids.append(grid)
@@ -77,15 +110,14 @@ def _column(layout: Layout, assignment: str, asked: str | None) -> Column:
     wanted = asked or assignment
     # A Moodle worksheet belongs to one assignment and does not name it.
     found = columns if layout.platform == "moodle" and not asked else _called(wanted, columns)
-    if not found and not asked and (numbered := re.match(r"[^\W\d_]{3,}[ _-]?\d+(?=_\D)", wanted)):
-        found = _called(numbered[0], columns)  # "Level 3" for level3_analysis
+    found = found or ([] if asked else _called(short_title(wanted), columns))
     if len(found) != 1:
-        raise PolygradeError(
+        raise NotInSheet(
             f"{name} has {len(found) or 'no'} grade columns for {wanted!r}. Choose one with "
             f"--column: {', '.join(repr(column.heading) for column in found or columns)}."
         )
     if found[0].shown_as:
-        raise PolygradeError(
+        raise NotInSheet(
             f"{name}: {found[0].heading!r} holds {found[0].shown_as!r}, not points. Make it a "
             f"score in {layout.platform.title()}, then download the sheet again."
         )
@@ -93,41 +125,39 @@ def _column(layout: Layout, assignment: str, asked: str | None) -> Column:
 
 
 def _called(wanted: str, columns: list[Column]) -> list[Column]:
-    """The best matches: `level1` finds `Level 1: Lines`, but not `Level 10` or `Level 1.5`."""
-    phrase = f" {' '.join(words(wanted))} "
-    mention = re.compile(rf"{re.escape(phrase)}(?!\d)")
+    """The best matches."""
     return (
         [column for column in columns if column.heading == wanted]
         or [column for column in columns if words(column.heading) == words(wanted)]
         or [column for column in columns if words(column.title) == words(wanted)]
-        or [column for column in columns if mention.search(f" {' '.join(words(column.title))} ")]
+        or [column for column in columns if mentions(column.title, wanted)]
     )
 
 
-def _place(layout: Layout, marks: list[Mark]) -> tuple[list[tuple[Row, Mark]], list[str]]:
+def _place(layout: Layout, totals: list[Total]) -> tuple[list[tuple[Row, Total]], list[str]]:
     """Each mark with the row that is surely its own, and a note for each of the others."""
     people = [person for _, person in layout.students]
     directory = Directory(people)
     by_name = layout.platform == "brightspace"
-    claims: dict[int, list[Mark]] = defaultdict(list)
+    claims: dict[int, list[Total]] = defaultdict(list)
     notes, strangers = [], 0
-    for mark in marks:
-        found = directory.by_name(mark) if by_name else directory.by_id(mark)
+    for total in totals:
+        found = directory.by_name(total) if by_name else directory.by_id(total)
         if len(found) == 1:
-            claims[min(found)].append(mark)
+            claims[min(found)].append(total)
         elif found:
             lines = [str(layout.students[at][0].line) for at in sorted(islice(found, 10))]
             notes.append(
-                f"{_who(mark)} fits lines {' and '.join(lines)} alike. "
-                f"Type the mark ({_result(mark)}) into the right one."
+                f"{total.who} fits lines {' and '.join(lines)} alike. "
+                f"Type the mark ({_result(total)}) into the right one."
             )
         else:
             strangers += 1
-            notes.append(f"{_who(mark)} has no row in the sheet; the mark is {_result(mark)}.")
-    if marks and strangers == len(marks):
+            notes.append(f"{total.who} has no row in the sheet; the mark is {_result(total)}.")
+    if totals and strangers == len(totals):
         needs = ", with Last Name and First Name" if by_name else ""
-        raise PolygradeError(
-            f"{layout.grid.path.name} has none of the graded students, such as {_who(marks[0])}. "
+        raise NotInSheet(
+            f"{layout.grid.path.name} has none of the graded students, such as {totals[0].who}. "
             f"Download the sheet from the same course and assignment as the submissions{needs}."
         )
     placed = []
@@ -136,25 +166,21 @@ def _place(layout: Layout, marks: list[Mark]) -> tuple[list[tuple[Row, Mark]], l
         if len(claimants) == 1:
             placed.append((row, claimants[0]))
         else:
-            rivals = " and ".join(f"{_who(mark)} with {_result(mark)}" for mark in claimants)
+            rivals = " and ".join(f"{total.who} with {_result(total)}" for total in claimants)
             notes.append(f"Line {row.line} fits {rivals} alike. Type the right mark into it.")
     return placed, notes
 
 
-def _who(mark: Mark) -> str:
-    return f"{mark.name} ({mark.student})" if mark.name else mark.student
+def _result(total: Total) -> str:
+    return "not ready" if total.score is None else f"{total.score:g} of {total.max_score:g}"
 
 
-def _result(mark: Mark) -> str:
-    return "not ready" if mark.score is None else f"{mark.score:g} of {mark.max_score:g}"
-
-
-def _scaled(mark: Mark, score: float, maximum: float | None) -> float:
-    if not math.isfinite(score) or not 0 < mark.max_score < math.inf:
-        raise PolygradeError(f"{_who(mark)} has {_result(mark)}, which cannot be scaled.")
-    if maximum is not None and score == mark.max_score:
+def _scaled(total: Total, score: float, maximum: float | None) -> float:
+    if not math.isfinite(score) or not 0 < total.max_score < math.inf:
+        raise PolygradeError(f"{total.who} has {_result(total)}, which cannot be scaled.")
+    if maximum is not None and score == total.max_score:
         return maximum
-    return round(score if maximum is None else score / mark.max_score * maximum, 2)
+    return round(score if maximum is None else score / total.max_score * maximum, 2)
 
 
 def _maximum(layout: Layout, column: Column, row: Row) -> float | None:

@@ -1,0 +1,74 @@
+"""init, build and verify."""
+
+import contextlib
+from pathlib import Path
+
+from polygrade.course.build import write_self_study
+from polygrade.course.compile import compile_assignment
+from polygrade.course.scaffold import lay_out_course
+from polygrade.course.settings import Course
+from polygrade.course.surroundings import safe_surroundings
+from polygrade.model.errors import PolygradeError
+from polygrade.sandbox.settings import Sandbox
+from polygrade.system.terminal import counted, say, shortest
+from polygrade.workflow.building import build
+
+
+def _levels(course: Course, asked: list[str] | None) -> list[str]:
+    return [course.require_assignment(name) for name in asked or course.assignments]
+
+
+def run_init(folder: Path) -> None:
+    lay_out_course(folder)
+    course = Course.load(folder)
+    build(course, course.assignments)
+    say(f"Made a course of {counted(len(course.assignments), 'level')} in {folder}.")
+    say("It holds the answers, so keep it private. Give students a zip from its handouts/ folder.")
+
+
+def run_build(course: Course, asked: list[str] | None, with_solutions: bool) -> None:
+    levels = _levels(course, asked)
+    if with_solutions:
+        folder = write_self_study(course, [compile_assignment(course, name) for name in levels])
+        say(f"Wrote the self-study edition, with every answer, to {shortest(folder)}.")
+        return
+    build(course, levels)
+    folders = [course.exercises, course.release, course.root / "handouts"]
+    places = ", ".join(shortest(folder) for folder in folders if folder.is_dir())
+    say(f"Built {counted(len(levels), 'assignment')} in {places}.")
+
+
+def run_verify(course: Course, asked: list[str] | None, secrets: int, sandbox: Sandbox) -> None:
+    from polygrade.course.leaks import leaks, stale_files
+    from polygrade.course.verify import verify_checks
+    from polygrade.runners.local import LocalRunner
+    from polygrade.runners.rehearse import rehearse
+
+    problems: dict[str, list[str]] = {}
+    proved: dict[str, dict[str, int]] = {}
+    sound = {}
+    with contextlib.closing(
+        LocalRunner(safe_surroundings(course), course.limits(), sandbox)
+    ) as runner:
+        for level in _levels(course, asked):
+            problems[level], proved[level] = [], {}
+            try:
+                assignment = compile_assignment(course, level)
+            except PolygradeError as error:
+                problems[level].append(str(error))
+                continue
+            if assignment.checks:
+                problems[level], proved[level] = verify_checks(course, assignment, secrets)
+            if proved[level]:
+                problems[level] += [*stale_files(course, assignment), *leaks(course, assignment)]
+            if proved[level] or not assignment.checks:
+                sound[level] = assignment
+        for level, problem in rehearse(course, sound, runner):
+            problems[level].append(problem)
+    for level, found in problems.items():
+        counts = ", ".join(f"{count} {what}" for what, count in proved[level].items())
+        say(f"{'✗' if found else '✓'} {level}{': ' if counts else ''}{counts}")
+        for problem in found:
+            say(f"    {problem}")
+    if total := sum(map(len, problems.values())):
+        raise PolygradeError(f"The course has {counted(total, 'problem')}.")

@@ -1,0 +1,111 @@
+"""Compile a course's masters to assignments. Only those that changed are prepared again."""
+
+import contextlib
+import fnmatch
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from polygrade.course.kernelspec import find_kernelspec
+from polygrade.course.settings import Course
+from polygrade.course.surroundings import surroundings
+from polygrade.grader.identify import fingerprint, fingerprints
+from polygrade.model.assignment import (
+    Assignment,
+    Fingerprint,
+    HiddenChecks,
+    MasterNotebook,
+    Surroundings,
+)
+from polygrade.model.errors import PolygradeError, Unreadable
+from polygrade.model.notebook import Cell
+from polygrade.system import files
+from polygrade.system.ipynb import read_cells
+from polygrade.system.software import engine_digest
+
+_IGNORED = [".ipynb_checkpoints", "*.pyc", "__pycache__", "feedback"]
+
+
+class _Prepared(msgspec.Struct):
+    inputs: str  # a digest
+    notebooks: list[MasterNotebook]
+    homes: dict[str, str] | None  # None without hidden checks
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    """A course's assignments. One that does not compile is in no other's way."""
+
+    assignments: dict[str, Assignment]
+    errors: dict[str, PolygradeError]
+    fingerprints: list[Fingerprint]  # of both, so that neither's work is taken for the other's
+
+
+def compile_course(course: Course) -> Catalogue:
+    compiled, errors, known, around = {}, {}, [], surroundings(course)
+    for name in course.assignments:
+        try:
+            compiled[name] = compile_assignment(course, name, around)
+            known += fingerprints(compiled[name])
+        except PolygradeError as error:
+            errors[name] = error
+            known += [fingerprint(name, path.stem, _cells(path)) for path in course.masters(name)]
+    for name, assignment in compiled.items():
+        compiled[name] = replace(assignment, others=[f for f in known if f.assignment != name])
+    return Catalogue(compiled, errors, known)
+
+
+def _cells(master: Path) -> list[Cell]:
+    with contextlib.suppress(Unreadable, OSError):
+        return read_cells(master)
+    return []
+
+
+def compile_assignment(course: Course, name: str, around: Surroundings | None = None) -> Assignment:
+    """Raises PolygradeError if its masters do not make an assignment."""
+    ignored = [*course.setting("CourseDirectory.ignore", _IGNORED), "*.ipynb"]
+    given = {
+        place: path
+        for place, path in files.course_files(course.source / name).items()
+        if not any(fnmatch.filter(place.split("/"), pattern) for pattern in ignored)
+    }
+    data = files.course_files(course.exercises / "data", "data/")
+    prepared = _prepared(course, name, given, data)
+    notebooks = [replace(n, kernel=find_kernelspec(course, n.metadata)) for n in prepared.notebooks]
+    checks, hidden = None, {}
+    if prepared.homes is not None:
+        given = data | given
+        hidden = {f"exercises/{place}": path for place, path in data.items()}
+        hidden |= files.course_files(course.solutions, "solutions/")
+        hidden |= files.course_files(course.checks, "autograder/checks/")
+        checks = HiddenChecks(str(course.root), list(hidden), prepared.homes)
+    to_edit = list(course.setting("Autograde.exclude_overwriting", {}).get(name, []))
+    limits = course.limits(name)
+    digest = files.digest(hidden | given, msgspec.json.encode([notebooks, to_edit, limits]))
+    paths = {place: str(path) for place, path in given.items()}
+    around = around or surroundings(course)
+    return Assignment(name, notebooks, paths, to_edit, limits, checks, around, digest)
+
+
+def _prepared(
+    course: Course, name: str, given: dict[str, Path], data: dict[str, Path]
+) -> _Prepared:
+    frame = [course.setting(f"IncludeHeaderFooter.{part}", "") for part in ("header", "footer")]
+    paths = [*course.masters(name), *(course.root / extra for extra in (*frame, "autotests.yml"))]
+    inputs = {
+        f"{n} {p.name}": p for n, p in enumerate([*paths, *course.config_files]) if p.is_file()
+    }
+    inputs |= files.course_files(course.solutions, "solutions/") | data | given
+    digest = files.digest(inputs, engine_digest(), course.assignments)
+    kept = course.state / "cache" / f"{name}.json"
+    with contextlib.suppress(FileNotFoundError, msgspec.DecodeError):
+        prepared = msgspec.json.decode(kept.read_bytes(), type=_Prepared)
+        if prepared.inputs == digest:
+            return prepared
+    from polygrade.course.masters import prepare  # imports nbgrader, which is slow
+
+    prepared = _Prepared(digest, *prepare(course, name, data | given))
+    files.write_atomically(kept, msgspec.json.encode(prepared))
+    return prepared

@@ -1,0 +1,76 @@
+"""The files of a level's student edition, and of its self-study edition."""
+
+import json
+import re
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from polygrade.course.freeze import freeze
+from polygrade.grader.judge.suite import Suite
+from polygrade.model.assignment import Assignment, MasterNotebook
+from polygrade.model.errors import PolygradeError
+from polygrade.model.notebook import Cell, notebook_json
+from polygrade.system.software import polycheck_code
+
+_SOLUTION_MARKS = re.compile(r"^.*(BEGIN|END) SOLUTION.*\n?", re.MULTILINE)
+
+
+def edition_files(assignment: Assignment, with_solutions: bool = False) -> dict[str, bytes]:
+    """Everything that a student needs for one assignment, by relative name."""
+    edition = {name: Path(path).read_bytes() for name, path in assignment.given.items()}
+    solutions = worked_solutions(assignment) if with_solutions else {}
+    for notebook in assignment.notebooks:
+        edition[f"{notebook.name}.ipynb"] = notebook_bytes(notebook, solutions)
+    if assignment.checks:
+        edition |= {name: path.read_bytes() for name, path in polycheck_code().items()}
+        try:
+            frozen = freeze(assignment, Suite(assignment), with_solutions)
+        except PolygradeError as error:
+            folder = Path(assignment.checks.root, "autograder", "checks", assignment.name)
+            raise PolygradeError(f"{folder}: {error}") from error
+        cases = json.dumps(frozen, separators=(",", ":"))
+        edition[f"polycheck/cases/{assignment.name}.json"] = f"{cases}\n".encode()
+    return edition
+
+
+def filled_notebook(notebook: MasterNotebook, answers: dict[str, str]) -> bytes:
+    """The student's notebook, with these sources in the cells of these grade ids."""
+    cells = [cell.released for cell in notebook.cells]
+    cells = [replace(cell, source=answers.get(cell.grade_id, cell.source)) for cell in cells]
+    return msgspec.json.encode(notebook_json([cell.as_json() for cell in cells], notebook.metadata))
+
+
+def right_answers(notebook: MasterNotebook) -> dict[str, str]:
+    return {cell.grade_id: cell.right_answer for cell in notebook.cells if cell.is_answer}
+
+
+def notebook_bytes(notebook: MasterNotebook, solutions: dict[str, str]) -> bytes:
+    cells = []
+    for cell in notebook.cells:
+        cells.append(cell.released)
+        if cell.item and cell.grade_id in solutions:
+            text = solutions[cell.grade_id]
+            collapsed = f"<details><summary>Worked solution</summary>\n\n{text}\n\n</details>"
+            cells.append(Cell("markdown", collapsed, f"{cell.released.id[:50]}-worked"))
+    in_lines = [c.as_json() | {"source": c.source.splitlines(keepends=True)} for c in cells]
+    content = notebook_json(in_lines, notebook.metadata)
+    return (json.dumps(content, indent=1, sort_keys=True, ensure_ascii=False) + "\n").encode()
+
+
+def worked_solutions(assignment: Assignment) -> dict[str, str]:
+    """Each item's worked solution as Markdown, with its code from `solutions`."""
+    cells = {cell.grade_id: cell for cell in assignment.cells}
+    worked = {}
+    for item in assignment.items:
+        parts = [item.explanation]
+        for cell in (cells[name] for name in item.answer_cells):
+            if cell.item:
+                answer = _SOLUTION_MARKS.sub("", cell.solved_source)
+                is_prose = cell.released.type == "markdown"
+                parts.insert(0, answer if is_prose else f"```python\n{answer}\n```")
+            elif cell.reference_source:
+                parts.append(f"```python\n{cell.reference_source}\n```")
+        worked[item.name] = "\n\n".join(filter(None, parts))
+    return {name: text for name, text in worked.items() if text}

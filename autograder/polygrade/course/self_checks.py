@@ -1,0 +1,76 @@
+"""Find a master's calls of the self-check. Nothing else reads code to learn what an exercise is."""
+
+import ast
+from collections.abc import Iterable
+
+from polygrade.model.code import bound_names, statements, used_names
+from polygrade.model.errors import PolygradeError
+
+_FORM = 'A graded cell must call polycheck.check("{}") itself, with its own id in quotes'
+
+
+class SelfChecks:
+    """Knows the names under which one notebook imports polycheck."""
+
+    def __init__(self, code_cells: Iterable[str]) -> None:
+        self._modules, self._functions, self._wrappers = {"polycheck"}, set[str](), set[str]()
+        code = [statement for source in code_cells for statement in statements(source)]
+        for node in (node for statement in code for node in ast.walk(statement)):
+            if isinstance(node, ast.Import):
+                self._modules |= {a.asname or a.name for a in node.names if a.name == "polycheck"}
+            elif isinstance(node, ast.ImportFrom) and node.module == "polycheck":
+                self._functions |= {
+                    a.asname or "check" for a in node.names if a.name in ("check", "*")
+                }
+        for statement in code:
+            if self._mentions(statement) or used_names(statement) & self._wrappers:
+                self._wrappers |= bound_names(statement)
+
+    def exercises(self, source: str) -> list[str]:
+        """Those that a cell checks by name."""
+        calls = (n for s in statements(source) for n in ast.walk(s) if isinstance(n, ast.Call))
+        return [name for call in calls if self._is_check(call.func) and (name := _literal(call))]
+
+    def is_whole_cell(self, source: str) -> bool:
+        """Whether a cell does nothing but call polycheck."""
+        code = statements(source)
+        return bool(code) and all(map(self._is_own_call, code))
+
+    def require_plain(self, source: str, grade_id: str) -> None:
+        """The self-check does nothing in the grader, so a call that we missed would pass anyone."""
+        code, named = statements(source), self.exercises(source)
+        if other := next((name for name in named if name != grade_id), None):
+            raise PolygradeError(f"the graded cell {grade_id} checks {other} instead.")
+        is_hidden = any(self._mentions(s) or used_names(s) & self._wrappers for s in code)
+        if not named and (is_hidden or (not code and "polycheck.check" in _uncommented(source))):
+            raise PolygradeError(f"the cell {grade_id} cannot be read. {_FORM.format(grade_id)}.")
+
+    def _mentions(self, statement: ast.stmt) -> bool:
+        return any(map(self._is_check, ast.walk(statement)))
+
+    def _is_check(self, node: ast.AST) -> bool:
+        match node:
+            case ast.Attribute(value=ast.Name(id=module), attr="check"):
+                return module in self._modules
+            case ast.Call(func=ast.Name(id="getattr"), args=[ast.Name(id=module), *_]):
+                return module in self._modules
+        return isinstance(node, ast.Name) and node.id in self._functions
+
+    def _is_own_call(self, statement: ast.stmt) -> bool:
+        match statement:
+            case ast.Expr(value=ast.Call(func=ast.Attribute(value=ast.Name(id=name))) as call):
+                return name in self._modules and bool(_literal(call))
+            case ast.Expr(value=ast.Call() as call):
+                return self._is_check(call.func)
+        return False
+
+
+def _literal(call: ast.Call) -> str:
+    match [*call.args, *(keyword.value for keyword in call.keywords)]:
+        case [ast.Constant(value=str(name))]:
+            return name
+    return ""
+
+
+def _uncommented(source: str) -> str:
+    return "\n".join(line.partition("#")[0] for line in source.splitlines())

@@ -1,0 +1,1 @@
+"""What a course stores: attempts, marks, deadlines and their history."""

@@ -1,0 +1,63 @@
+"""nbgrader's gradebook, with bulk statements for what it would commit row by row."""
+
+import re
+from collections.abc import Collection
+from datetime import UTC, datetime
+from typing import Any
+
+import msgspec
+import nbgrader.api
+from sqlalchemy import Table, delete, insert, select, update
+
+from polygrade.course.settings import Course
+
+_LOOKALIKES = str.maketrans('<>"', "‹›”")
+
+
+def gradebook_id(student: str) -> str:
+    """Formgrader puts ids and names into its pages as they are, and nbgrader's CSV too."""
+    return re.sub(r"^(?=[=+@-])", "_", student.translate(_LOOKALIKES))
+
+
+def as_json(record: object) -> str:
+    return msgspec.json.encode(record).decode()
+
+
+def now() -> datetime:
+    """The gradebook keeps every time in UTC, without a zone."""
+    return datetime.now(UTC).replace(tzinfo=None)
+
+
+class Book:
+    def __init__(self, course: Course, stock: nbgrader.api.Gradebook) -> None:
+        self.course = course
+        self.stock = stock
+        self.session = stock.db
+
+    def rows(self, table: Table, **equal: Any) -> list[Any]:
+        return list(self.session.execute(select(table).filter_by(**equal)))
+
+    def rows_among(self, table: Table, **among: Collection[str]) -> list[Any]:
+        conditions = (table.c[name].in_(list(values)) for name, values in among.items())
+        return list(self.session.execute(select(table).where(*conditions)))
+
+    def add(self, table: Table, rows: list[dict[str, Any]]) -> None:
+        if rows:
+            self.session.execute(insert(table), rows)
+
+    def put(self, table: Table, **row: Any) -> None:
+        """Insert a row, in place of the one with the same key."""
+        self.remove(table, **{column.name: row[column.name] for column in table.primary_key})
+        self.add(table, [row])
+
+    def change(self, table: Table, row: Any, **values: Any) -> None:
+        """Update a row that was read, if any value differs."""
+        if any(getattr(row, name) != value for name, value in values.items()):
+            key = {column.name: getattr(row, column.name) for column in table.primary_key}
+            self.session.execute(update(table).filter_by(**key).values(**values))
+
+    def remove(self, table: Table, **equal: Any) -> None:
+        self.session.execute(delete(table).filter_by(**equal))
+
+    def commit(self) -> None:
+        self.session.commit()

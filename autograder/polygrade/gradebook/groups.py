@@ -1,0 +1,64 @@
+"""Groups, whose members hand in one piece of work between them."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+
+import msgspec
+
+from polygrade.gradebook import tables
+from polygrade.gradebook.book import Book, as_json
+from polygrade.model.attempt import Attempt, Member
+from polygrade.model.names import spellings, squashed
+
+
+def save_members(book: Book, assignment: str, members: list[Member]) -> None:
+    book.remove(tables.members, assignment=assignment)
+    rows = {m.student: {"student": m.student, "member": as_json(m)} for m in members}
+    book.add(tables.members, [{"assignment": assignment} | row for row in rows.values()])
+
+
+def load_groups(book: Book, assignment: str) -> "Groups":
+    rows = book.rows(tables.members, assignment=assignment)
+    return Groups(msgspec.json.decode(row.member, type=Member) for row in rows)
+
+
+def as_in_a_zip(group: str) -> str:
+    """A group's name without what Moodle takes out of a file's."""
+    cleaned = re.sub(r"[\x00-\x1f&<>\"`|':\\/]", "", group.replace("_", " "))
+    return " ".join(unicodedata.normalize("NFC", cleaned).split())
+
+
+class Groups:
+    def __init__(self, members: Iterable[Member]) -> None:
+        self.members: dict[str, list[Member]] = defaultdict(list)
+        self._teams: dict[str, set[str]] = defaultdict(set)
+        self._ids: dict[str, list[Member]] = defaultdict(list)
+        self._names: dict[str, list[Member]] = defaultdict(list)
+        for member in members:
+            self.members[member.group].append(member)
+            self._teams[as_in_a_zip(member.group)].add(member.group)
+            for key in {each.casefold() for each in (member.student, *member.aliases)}:
+                self._ids[key].append(member)
+            for key in set(spellings(member.name)):
+                self._names[key].append(member)
+        # The platform's own list has every team, so work that fits none is nobody's.
+        self.are_the_platforms = any(m.origin for team in self.members.values() for m in team)
+
+    def group_of(self, attempt: Attempt) -> tuple[str, Member | None]:
+        """The group that handed it in, if that is certain, and under which member's id."""
+        if len(teams := self._teams.get(as_in_a_zip(attempt.name or attempt.student), ())) == 1:
+            return min(teams), None
+        found = self._ids.get(attempt.student.casefold(), [])
+        if attempt.platform == "moodle":  # the number may be a group's, or this assignment's own
+            found = [member for member in found if self._is_named(member, attempt)]
+        if not (found or self.are_the_platforms):
+            found = self._names.get(squashed(attempt.name), [])
+        return (found[0].group, found[0]) if len(found) == 1 else ("", None)
+
+    @staticmethod
+    def _is_named(member: Member, attempt: Attempt) -> bool:
+        """Before 4.1, Moodle names each member's copy `Group-Member`."""
+        in_team = as_in_a_zip(attempt.name).startswith(f"{as_in_a_zip(member.group)}-")
+        return in_team or squashed(attempt.name) in spellings(member.name)

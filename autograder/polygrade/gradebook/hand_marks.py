@@ -1,0 +1,67 @@
+"""A mark that a person gave holds for the answer that they saw, and waits when that changes."""
+
+from typing import Any, Self
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from polygrade.model.marks import Mark
+
+
+class HandMark(Struct, frozen=True, omit_defaults=True):
+    """What was entered in formgrader, and what it was entered for."""
+
+    score: float | None
+    extra_credit: float | None
+    work: str = ""
+    answer: str = ""
+    automatic: float | None = None
+    max_score: float = 0
+    waits: bool = False
+
+    @classmethod
+    def on(cls, mark: Mark, work: str, grade: Any) -> Self:
+        entered = grade.manual_score, grade.extra_credit
+        return cls(*entered, work, mark.answer_digest, mark.score, mark.max_score)
+
+
+class Adjustments(Struct, frozen=True, omit_defaults=True):
+    """All that changes a scorecard, as the history last saw it."""
+
+    hand: dict[str, HandMark] = {}
+    penalty: float = 0
+    penalised: tuple[float, float] = (0, 0)  # the points and the seconds that it was for
+
+
+def was_entered(known: HandMark | None, grade: Any) -> bool:
+    """Whether a person has changed or confirmed nbgrader's row since we last looked."""
+    if known is None:
+        return grade.manual_score is not None or bool(grade.extra_credit)
+    is_same = (known.score, known.extra_credit) == (grade.manual_score, grade.extra_credit)
+    return not is_same or (known.waits and not grade.needs_manual_grade)
+
+
+def as_entered(grade: Any, mark: Mark, work: str) -> HandMark | None:
+    return HandMark.on(mark, work, grade) if was_entered(None, grade) else None
+
+
+def after_regrade(known: HandMark, mark: Mark, work: str) -> HandMark:
+    """One that waits keeps what it was entered for, and so holds again if that comes back."""
+    was_read = bool(mark.answer_digest)
+    # A fixed helper changes an answer's result and not its text.
+    is_alike = mark.answer_digest == known.answer and mark.score in (known.automatic, known.score)
+    if known.score is not None:
+        is_too_high = mark.max_score < min(known.score, known.max_score)
+        if is_too_high or not (work == known.work or (was_read and is_alike)):
+            return replace(known, waits=True)
+    if not was_read:
+        return replace(known, waits=False)
+    seen = work, mark.answer_digest, mark.score, mark.max_score
+    return HandMark(known.score, known.extra_credit, *seen)
+
+
+def final_score(automatic: float | None, hand: HandMark | None) -> float | None:
+    if hand is None:
+        return automatic
+    score = automatic if hand.score is None else hand.score
+    return None if hand.waits or score is None else round(score + (hand.extra_credit or 0), 9)

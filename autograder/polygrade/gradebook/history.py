@@ -1,0 +1,20 @@
+"""A record of every change to a mark, for appeals."""
+
+from dataclasses import asdict, dataclass
+
+from polygrade.gradebook import tables
+from polygrade.gradebook.book import Book, now
+
+
+@dataclass(frozen=True)
+class Change:
+    assignment: str
+    student: str
+    exercise: str  # empty for the whole submission
+    old: float | None
+    new: float | None
+    reason: str
+
+
+def log_changes(book: Book, changes: list[Change]) -> None:
+    book.add(tables.history, [{"at": now(), **asdict(change)} for change in changes])

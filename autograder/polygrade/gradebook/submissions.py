@@ -1,0 +1,121 @@
+"""One assignment's rows in the gradebook, read for a few students at a time."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from polygrade.gradebook import tables
+from polygrade.gradebook.book import Book, as_json
+from polygrade.gradebook.hand_marks import Adjustments, as_entered, final_score, was_entered
+from polygrade.gradebook.history import Change, log_changes
+from polygrade.model.marks import Mark, Outcome, Scorecard, Verdict, mark_key
+
+_AT_A_TIME = 200
+_NOT_GRADED = Verdict(Outcome.FOR_A_PERSON, None, "Not graded yet.")
+_BY_NBGRADER = Verdict(Outcome.FOR_A_PERSON, None, "Graded by nbgrader.")
+
+
+@dataclass
+class Submission:
+    """One student's rows. Grades, comments and marks are by the key of their cell."""
+
+    row: Any
+    stored: Any = None  # our own row, which work that only nbgrader has graded lacks
+    scorecard: Scorecard = field(default_factory=lambda: Scorecard([]))
+    adjustments: Adjustments = field(default_factory=Adjustments)
+    notebooks: dict[str, Any] = field(default_factory=dict)
+    grades: dict[str, Any] = field(default_factory=dict)
+    comments: dict[str, Any] = field(default_factory=dict)
+    marks: dict[str, Mark] = field(default_factory=dict)  # with the gradebook's own scores
+
+    @property
+    def work(self) -> str:
+        return str(self.stored.work) if self.stored else ""
+
+
+class Submissions:
+    def __init__(self, book: Book, assignment: str) -> None:
+        self._book, self._name = book, assignment
+        self.row = book.stock.find_assignment(assignment)
+        self.notebooks = {notebook.id: notebook.name for notebook in self.row.notebooks}
+        self.scored: dict[str, tuple[str, str, float]] = {}  # by cell id
+        self.commented: dict[str, tuple[str, str]] = {}
+        for notebook in self.row.notebooks:
+            for cell in (*notebook.grade_cells, *notebook.task_cells):
+                self.scored[cell.id] = notebook.name, cell.name, cell.max_score
+            for cell in (*notebook.solution_cells, *notebook.task_cells):
+                self.commented[cell.id] = notebook.name, cell.name
+        self.id = self.row.id
+
+    def read(self, students: list[str]) -> Iterator[Submission]:
+        """Those that exist. What a person has entered since the last look joins the history."""
+        for start in range(0, len(students), _AT_A_TIME):
+            for submission in self._read(students[start : start + _AT_A_TIME]):
+                self._notice_hand_marks(submission)
+                yield submission
+
+    def save_adjustments(self, submission: Submission, **changes: Any) -> None:
+        adjustments = replace(submission.adjustments, **changes)
+        if submission.stored and adjustments != submission.adjustments:
+            self._book.change(
+                tables.scorecards, submission.stored, adjustments=as_json(adjustments)
+            )
+        submission.adjustments = adjustments
+
+    def _read(self, students: list[str]) -> list[Submission]:
+        among = self._book.rows_among
+        rows = among(tables.submissions, assignment_id=[self.id], student_id=students)
+        if not (found := {row.id: Submission(row) for row in rows}):
+            return []
+        by_student = {submission.row.student_id: submission for submission in found.values()}
+        for stored in among(tables.scorecards, assignment=[self._name], student=by_student):
+            submission = by_student[stored.student]
+            submission.stored = stored
+            submission.scorecard = msgspec.json.decode(stored.scorecard, type=Scorecard)
+            submission.adjustments = msgspec.json.decode(stored.adjustments, type=Adjustments)
+        owners = {}
+        # By cell as well as by notebook, because that is how the tables are indexed.
+        for row in among(tables.notebooks, assignment_id=found, notebook_id=self.notebooks):
+            owners[row.id] = found[row.assignment_id]
+            owners[row.id].notebooks[self.notebooks[row.notebook_id]] = row
+        for row in among(tables.comments, notebook_id=owners, cell_id=self.commented):
+            owners[row.notebook_id].comments[mark_key(*self.commented[row.cell_id])] = row
+        grades = defaultdict(list)
+        for row in among(tables.grades, notebook_id=owners, cell_id=self.scored):
+            grades[owners[row.notebook_id].row.id].append(row)
+        for key, submission in found.items():
+            self._add_marks(submission, grades[key])
+        return sorted(found.values(), key=lambda submission: submission.row.student_id)
+
+    def _add_marks(self, submission: Submission, grades: list[Any]) -> None:
+        graded = {mark.key: mark for mark in submission.scorecard.marks}
+        unknown = _NOT_GRADED if submission.stored else _BY_NBGRADER
+        for grade in grades:
+            notebook, name, points = self.scored[grade.cell_id]
+            key = mark_key(notebook, name)
+            mark = graded.get(key) or Mark(notebook, name, points, None, unknown)
+            submission.grades[key] = grade
+            submission.marks[key] = replace(mark, max_score=points, score=grade.auto_score)
+
+    def _notice_hand_marks(self, submission: Submission) -> None:
+        hand, changes = dict(submission.adjustments.hand), []
+        for key, grade in submission.grades.items():
+            if not was_entered(hand.get(key), grade):
+                continue
+            mark, before = submission.marks[key], hand.pop(key, None)
+            # As it was graded, since the cell's points may have changed after the marker saw it.
+            seen = next((m for m in submission.scorecard.marks if m.key == key), mark)
+            if entered := as_entered(grade, seen, submission.work):
+                hand[key] = entered
+            scores = final_score(mark.score, before), final_score(mark.score, entered)
+            reason = "marked by hand" if entered else "the hand mark was withdrawn"
+            changes.append(
+                Change(self._name, submission.row.student_id, mark.exercise, *scores, reason)
+            )
+        if submission.stored:
+            log_changes(self._book, changes)
+        self.save_adjustments(submission, hand=hand)

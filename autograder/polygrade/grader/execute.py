@@ -1,0 +1,108 @@
+"""Run a rebuilt notebook from the top, judging each exercise where its graded cell stands."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from msgspec.structs import replace
+
+from polygrade.checks import Function
+from polygrade.grader.corrections import Correction
+from polygrade.grader.judge.confined import ConfinedSubject
+from polygrade.grader.judge.lender import Lender
+from polygrade.grader.judge.suite import Suite
+from polygrade.grader.repair import Placed
+from polygrade.model import limits
+from polygrade.model.assignment import Marking, Runs
+from polygrade.model.code import missing_name
+from polygrade.model.errors import BrokenCheck
+from polygrade.model.marks import Outcome, Verdict, fault_verdict
+from polygrade.model.obstacles import Obstacle
+from polygrade.sandbox.session import CellRun, Session
+from polygrade.sandbox.wire import Error, Role
+
+
+@dataclass
+class Execution:
+    """What happened, by position in the rebuilt notebook."""
+
+    runs: dict[int, CellRun] = field(default_factory=dict)
+    verdicts: dict[int, Verdict] = field(default_factory=dict)
+    obstacles: dict[int, list[Obstacle]] = field(default_factory=dict)
+    skipped: list[str] = field(default_factory=list)
+    corrections: dict[int, Correction] = field(default_factory=dict)  # those that count
+
+    @property
+    def needs_demos(self) -> bool:
+        """Whether the student's code wanted a name from a demonstration that was skipped."""
+        names = {v.missing_name for v in self.verdicts.values() if v.outcome is Outcome.RAISED}
+        outputs = (output for run in self.runs.values() for output in run.ran.outputs)
+        names |= {missing_name(output.message) for output in outputs if isinstance(output, Error)}
+        return bool(names & set(re.findall(r"\w+", " ".join(self.skipped))))
+
+
+def execute(
+    placed: list[Placed],
+    session: Session,
+    suite: Suite | None,
+    skip_tag: str,
+    corrections: Mapping[int, Correction],
+    with_demos: bool,
+) -> Execution:
+    execution = Execution()
+    on_loan: dict[str, Callable[..., Any]] = {}
+    for position, item in enumerate(placed):
+        master, source = item.master, item.cell.source
+        if item.cell.type != "code" or not source.strip():
+            continue
+        for statement in corrections[position].sources if position in corrections else ():
+            session.run_cell(statement)
+        runs = master.runs if master and not item.by_student else Runs.ALWAYS
+        if runs is Runs.NEVER or (runs is Runs.IF_NEEDED and not with_demos):
+            execution.skipped += [] if master and master.item else [source]
+        elif skip_tag not in (master.released if master else item.cell).tags:
+            run = execution.runs[position] = session.run_cell(source, _role(item))
+            execution.obstacles[position] = run.ran.obstacles[: limits.OBSTACLES]
+        if suite and master and master.item and master.item.marking is Marking.CHECKS:
+            name = master.grade_id
+            verdict, obstacles = _judge(name, suite, session, on_loan)
+            execution.verdicts[position] = verdict
+            execution.obstacles[position] = [*execution.obstacles.get(position, []), *obstacles]
+            if verdict.share not in (1, None) and isinstance(suite.exercises[name], Function):
+                on_loan[name] = suite.reference(name)
+    return execution
+
+
+def _role(item: Placed) -> Role:
+    if not item.master or item.by_student or item.master.is_answer:
+        return Role.STUDENT
+    return Role.TEST if item.master.is_test else Role.GIVEN
+
+
+def _judge(
+    name: str, suite: Suite, session: Session, on_loan: dict[str, Callable[..., Any]]
+) -> tuple[Verdict, list[Obstacle]]:
+    def attempt(
+        references: dict[str, Callable[..., Any]],
+    ) -> tuple[Verdict, list[Obstacle], set[str]]:
+        with Lender(references, session.limits) as lender:
+            subject = ConfinedSubject(session, lender)
+            return suite.judge(name, subject), subject.obstacles, lender.borrowed
+
+    try:
+        # Lending first means that a helper which never ends is not waited for again.
+        verdict, obstacles, borrowed = attempt(on_loan)
+        if not borrowed:
+            return verdict, obstacles
+        if verdict.share != 1 and verdict.outcome is not Outcome.OUT_OF_TIME:
+            alone, obstacles_alone, _ = attempt({})
+            if (alone.share or 0) > (verdict.share or 0):
+                return alone, obstacles_alone
+    except BrokenCheck as fault:
+        return fault_verdict(fault), []
+    helpers = " and ".join(f"`{helper}`" for helper in sorted(borrowed))
+    why = (
+        f"It calls your {helpers}, which did not pass, so it was judged with a correct one instead."
+    )
+    return replace(verdict, message=f"{verdict.message} {why}"), obstacles

@@ -1,0 +1,184 @@
+"""The one function that turns a student's files into marks. Every route to a mark ends here."""
+
+import contextlib
+import functools
+import tempfile
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from polygrade.grader.autograded import autograded_notebook
+from polygrade.grader.execute import Execution
+from polygrade.grader.identify import Identifier
+from polygrade.grader.judge.suite import Suite
+from polygrade.grader.kernels import Kernels
+from polygrade.grader.notebook_run import NotebookRun
+from polygrade.grader.repair import Placed, rebuild
+from polygrade.grader.scoring import mark_notebook
+from polygrade.grader.ungraded import placeholder_notebook, ungraded, uniform_marks
+from polygrade.grader.uploads import Sorted, sort_submission, with_zips_opened
+from polygrade.grader.waiting import Excuses
+from polygrade.model.assignment import Assignment, MasterNotebook
+from polygrade.model.errors import Unreadable
+from polygrade.model.marks import (
+    Concern,
+    Graded,
+    Note,
+    Outcome,
+    Scorecard,
+    Verdict,
+    unreadable_verdict,
+)
+from polygrade.sandbox import wire
+from polygrade.sandbox.launch import Server, server_settings
+from polygrade.sandbox.session import CellRun
+from polygrade.sandbox.settings import Sandbox
+
+
+def grade(
+    assignment: Assignment, files: Mapping[str, Path], seed: str, bench: "Bench | None" = None
+) -> Graded:
+    """`seed` decides the hidden inputs. A bench keeps a sandbox warm from one call to the next.
+
+    Raises GraderFault if the machine fails. A bad submission is a result, not an error.
+    """
+    if bench:
+        return bench.grader_for(assignment).grade(dict(files), seed)
+    settings = server_settings(assignment.surroundings, assignment.limits, Sandbox.LANDLOCK)
+    with Server(settings) as server, contextlib.closing(Bench(server)) as bench:
+        return grade(assignment, files, seed, bench)
+
+
+class Bench:
+    """What one worker keeps between submissions. It runs no student code itself."""
+
+    def __init__(self, server: Server) -> None:
+        self._kernels = Kernels(server)
+        self._grader: _Grader | None = None
+
+    def grader_for(self, assignment: Assignment) -> "_Grader":
+        """One at a time, since hidden checks are imported under the same names."""
+        if not self._grader or self._grader.assignment is not assignment:
+            self._grader = _Grader(assignment, self._kernels)
+        return self._grader
+
+    def close(self) -> None:
+        self._kernels.close()
+
+
+class _Grader:
+    def __init__(self, assignment: Assignment, kernels: Kernels) -> None:
+        self.assignment = assignment
+        self._server = kernels.server
+        self._identifier = Identifier.beside(assignment)
+        self._suite = Suite(assignment) if assignment.checks else None
+        self._excuses = Excuses(assignment.surroundings, assignment.name)
+        self._lanes = {n.name: kernels.lane_for(assignment, n.kernel) for n in assignment.notebooks}
+
+    def grade(self, files: dict[str, Path], seed: str) -> Graded:
+        if self._suite:
+            self._suite.use_seed(seed)
+        lanes = [kernel.lane for kernel in self._lanes.values()]
+        for lane in lanes:
+            lane.killed_from_outside = False
+        graded = self._grade(files)
+        # The system may have killed the child for reasons of its own. Twice is the student's doing.
+        return self._grade(files) if any(lane.killed_from_outside for lane in lanes) else graded
+
+    def _grade(self, files: dict[str, Path]) -> Graded:
+        try:
+            with tempfile.TemporaryDirectory(dir=self._server.scratch) as scratch:
+                opened = with_zips_opened(files, Path(scratch))
+                return self._mark(sort_submission(opened, self.assignment, self._identifier))
+        except Unreadable as error:
+            return ungraded(self.assignment, unreadable_verdict(str(error)), Concern.UNREADABLE)
+
+    def _mark(self, found: Sorted) -> Graded:
+        masters = self.assignment.notebooks
+        notes = found.notes + [Note(Concern.UNREADABLE, f"{text}.") for text in found.problems]
+        rebuilt = {}
+        for master in masters:
+            if upload := found.notebooks.get(master.name):
+                rebuilt[master.name], repairs = rebuild(master, upload.cells)
+                where = f"{master.name}: " if masters[1:] else ""
+                notes += [Note(Concern.REPAIRED, where + repair) for repair in repairs]
+        marks, notebooks, unanswered = {}, {}, list[tuple[str, str]]()
+
+        def judge(master: MasterNotebook, run: NotebookRun, execution: Execution) -> None:
+            name, placed = master.name, run.placed
+            verdicts = run.judge(execution, functools.partial(self._solved, name), self._excuses)
+            by_position, more = mark_notebook(placed, execution, verdicts)
+            marks[name] = [
+                by_position[p] for p in sorted(by_position, key=lambda p: placed[p].index)
+            ]
+            notebooks[name] = autograded_notebook(master, placed, execution, by_position)
+            unanswered.extend((name, p.master.grade_id) for p in placed if p.master and p.is_blank)
+            notes.extend(more)
+
+        self._run(rebuilt, found.helpers, judge)
+        for master in (master for master in masters if master.name not in rebuilt):
+            verdict = unreadable_verdict("; ".join(found.problems))
+            if not found.problems:
+                message = f"{master.name}.ipynb was not handed in."
+                verdict = Verdict(Outcome.NOT_ATTEMPTED, 0, message)
+                notes.append(Note(Concern.MISSING, message))
+            marks[master.name] = uniform_marks(master.items, verdict)
+            notebooks[master.name] = placeholder_notebook(master, verdict)
+        in_order = [mark for master in masters for mark in marks[master.name]]
+        sandbox = self._server.settings.sandbox
+        return Graded(Scorecard(in_order, notes, unanswered, sandbox), notebooks)
+
+    def _run(
+        self,
+        rebuilt: dict[str, list[Placed]],
+        helpers: dict[str, Path],
+        then: Callable[[MasterNotebook, NotebookRun, Execution], None],
+    ) -> None:
+        """Run the notebooks in order. Each sees the files that the last one left."""
+        inputs = self._inputs(helpers)
+        handed_in = [master for master in self.assignment.notebooks if master.name in rebuilt]
+        with contextlib.ExitStack() as folders:
+            for master in handed_in:
+                lane = self._lanes[master.name]
+                run = NotebookRun(master, rebuilt[master.name], lane, inputs, self._suite)
+                execution, session = run.execute(folders, {})
+                then(master, run, execution)
+                if session.workspace and master is not handed_in[-1]:
+                    inputs = session.files_left()
+
+    def _inputs(self, helpers: dict[str, Path]) -> dict[str, Path]:
+        given = {name: Path(path) for name, path in self.assignment.given.items()}
+        places = {*given, *(str(folder) for name in given for folder in Path(name).parents)}
+        # A student's file or folder must not take the place of one of the instructor's.
+        fitting = {
+            name: path
+            for name, path in helpers.items()
+            if name not in places and not given.keys() & map(str, Path(name).parents)
+        }
+        edited = {n: helpers[n] for n in self.assignment.students_to_edit if n in helpers}
+        return fitting | given | edited
+
+    def _solved(self, notebook: str, grade_id: str) -> CellRun:
+        """How a test cell fares with the instructor's own solution, in the same sandbox."""
+        return self._solved_runs.get((notebook, grade_id), CellRun(wire.CellRan(0, []), None))
+
+    @functools.cached_property
+    def _solved_runs(self) -> dict[tuple[str, str], CellRun]:
+        runs = {}
+
+        def keep(master: MasterNotebook, run: NotebookRun, execution: Execution) -> None:
+            for position, cell_run in execution.runs.items():
+                runs[master.name, run.placed[position].cell.grade_id] = cell_run
+
+        self._run(
+            {master.name: _solved_cells(master) for master in self.assignment.notebooks}, {}, keep
+        )
+        return runs
+
+
+def _solved_cells(master: MasterNotebook) -> list[Placed]:
+    return [
+        Placed(replace(cell.released, source=cell.right_answer), cell, index, cell.is_answer)
+        for index, cell in enumerate(master.cells)
+    ]

@@ -1,0 +1,47 @@
+"""The data-only proxy to a student's running notebook."""
+
+from typing import Any
+
+from polycheck.calls import Observed, unpack_result
+from polycheck.values import unpack
+from polygrade.grader.judge.lender import Lender
+from polygrade.grader.judge.subject import Undefined
+from polygrade.model import limits
+from polygrade.model.obstacles import Obstacle
+from polygrade.sandbox import wire
+from polygrade.sandbox.kernel import new_ticket
+from polygrade.sandbox.meter import Meter, out_of_memory
+from polygrade.sandbox.session import Session
+
+
+class ConfinedSubject:
+    """One attempt at one exercise. All its calls share one time limit."""
+
+    def __init__(self, session: Session, lender: Lender) -> None:
+        self._session = session
+        self._lender = lender
+        self._meter = Meter(session.limits)
+        self.obstacles: list[Obstacle] = []
+
+    def call(self, name: str, cases: list[Any], draws: bool) -> list[Observed]:
+        request = wire.CallFunction(new_ticket(), name, cases, draws, self._lender.names)
+        results = self._ask(request, unpack_result, len(cases))
+        if any(result.error and "MemoryError" in result.error.types for result in results):
+            raise out_of_memory(self._session.limits)
+        return results
+
+    def value(self, name: str) -> Any:
+        return self._ask(wire.FetchValue(new_ticket(), name), unpack, 1)[0]
+
+    def _ask(self, request: wire.Request, decode: Any, count: int) -> list[Any]:
+        reply, stopped = self._session.ask(request, self._meter, self._lender.lend)
+        if reply:
+            self.obstacles += reply.obstacles[: limits.OBSTACLES]
+        if stopped:
+            raise stopped
+        if reply.values is None:
+            raise Undefined
+        try:
+            return [decode(value) for value, _ in zip(reply.values, range(count), strict=True)]
+        except ValueError:
+            raise self._session.garbled() from None

@@ -1,0 +1,17 @@
+"""Whoever is being judged: a confined notebook, or a plain object in this process."""
+
+from typing import Any, Protocol
+
+from polycheck.calls import Observed
+
+
+class Undefined(Exception):
+    """The exercise's name is not there."""
+
+
+class Subject(Protocol):
+    def call(self, name: str, cases: list[Any], draws: bool) -> list[Observed]:
+        """One result per tuple of packed arguments. Raises Undefined or Stopped."""
+
+    def value(self, name: str) -> Any:
+        """A variable's value as plain data. Raises Undefined or Stopped."""

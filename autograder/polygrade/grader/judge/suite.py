@@ -1,0 +1,193 @@
+"""Judge one exercise: run its checks, share out its points and name the mistake."""
+
+import contextlib
+import io
+import signal
+import sys
+import threading
+import warnings
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pytest
+
+from polycheck.answers import BadForm, Form
+from polycheck.diagnose import Behaviour, Trial, result_text, smallest_failure
+from polycheck.findings import Known, is_unattempted, judge_answer, judge_trials
+from polycheck.values import pack, unpack
+from polygrade.checks import Exercise, Function, Question
+from polygrade.grader.judge.collect import Collected
+from polygrade.grader.judge.local import LocalSubject
+from polygrade.grader.judge.student import FunctionStudent, QuestionStudent, known_result
+from polygrade.grader.judge.subject import Subject, Undefined
+from polygrade.model.assignment import Assignment
+from polygrade.model.code import missing_name
+from polygrade.model.errors import BrokenCheck, PolygradeError
+from polygrade.model.marks import Check, Example, Outcome, Stopped, Verdict
+
+
+class Suite:
+    """The hidden checks of one assignment."""
+
+    def __init__(self, assignment: Assignment) -> None:
+        assert assignment.checks
+        self._collected = Collected(assignment.checks, assignment.name)
+        self._seed = ""
+        self._seconds = max(3 * assignment.limits.seconds, 10)
+        self._faults: dict[tuple[str, str], str] = {}
+        self.errors = self._collected.errors
+        self.exercises: dict[str, Exercise] = {}
+        for exercise in self._collected.declared:
+            if self.exercises.setdefault(exercise.name, exercise) is not exercise:
+                self.errors.append(f"{exercise.name} is declared twice")
+
+    def use_seed(self, seed: str) -> None:
+        """What the hidden inputs are drawn from."""
+        self._seed = seed
+
+    def reference(self, name: str) -> Any:
+        exercise = self.exercises[name]
+        if isinstance(exercise, Question) and exercise.practice is not None:
+            return exercise.practice
+        if not hasattr(self._collected.solutions, name):
+            raise BrokenCheck(f"solutions has no {name}")
+        return getattr(self._collected.solutions, name)
+
+    def form(self, question: Question) -> Form:
+        if question.form.kind != "array":
+            return question.form
+        return replace(question.form, dimensions=np.ndim(self.reference(question.name)))
+
+    def judge(self, name: str, subject: Subject) -> Verdict:
+        """Raises BrokenCheck if the checks cannot be trusted."""
+        with quietly(), _cpu_limit(self._seconds):
+            if (name, self._seed) not in self._faults:
+                self._faults[name, self._seed] = self._fault(name)
+            if fault := self._faults[name, self._seed]:
+                raise BrokenCheck(fault)
+            return self._judge(self.exercises[name], subject)
+
+    def _fault(self, name: str) -> str:
+        """A check that the reference fails is broken, whoever else might pass it."""
+        if name not in self.exercises:
+            return "; ".join([f"{name} has no hidden checks", *self.errors])
+        try:
+            verdict = self._judge(self.exercises[name], LocalSubject(self.reference(name)))
+        except (BrokenCheck, BadForm) as error:
+            return "; ".join([str(error), *self.errors])
+        failed = [f'"{check.label}"' for check in verdict.checks if not check.passed]
+        if verdict.share == 1:
+            return ""
+        return f"the reference fails {', '.join(failed) or name}: {verdict.message}"
+
+    def _judge(self, exercise: Exercise, subject: Subject) -> Verdict:
+        try:
+            if isinstance(exercise, Function):
+                return self._judge_function(exercise, subject)
+            assert isinstance(exercise, Question)
+            return self._judge_question(exercise, subject.value(exercise.name))
+        except Undefined:
+            message = f"`{exercise.name}` is not defined at this point of the notebook."
+            return Verdict(Outcome.NOT_ATTEMPTED, 0, message, missing_name=exercise.name)
+        except Stopped as stop:
+            return Verdict(stop.outcome, 0, str(stop))
+
+    def _run_checks(self, name: str, student: Any) -> tuple[list[Check], Stopped | None]:
+        if not self._collected.checks[name]:
+            raise BrokenCheck(f"{name} has no hidden checks")
+        checks, stop = [], None
+        for check in self._collected.checks[name]:
+            # After a stop the other checks are not run, so a loop costs one time limit.
+            failure = stop or self._collected.run(check, student, self._seed)
+            if isinstance(failure, Undefined | PolygradeError | KeyboardInterrupt):
+                raise failure
+            if isinstance(failure, Stopped):
+                stop = failure
+            elif failure and not isinstance(failure, AssertionError | pytest.fail.Exception):
+                kind = type(failure).__name__
+                raise BrokenCheck(f'the check "{check.label}" raised {kind}: {failure}')
+            message = str(failure or "").strip()
+            checks.append(Check(check.label, check.weight, failure is None, message))
+        return checks, stop
+
+    def _judge_function(self, exercise: Function, subject: Subject) -> Verdict:
+        student = FunctionStudent(exercise, self.reference(exercise.name), subject)
+        checks, stop = self._run_checks(exercise.name, student)
+        share = _share(checks)
+        if share == 1:
+            return Verdict(Outcome.PASSED, 1, "All checks pass.", checks=checks)
+        if stop:
+            return Verdict(stop.outcome, share, str(stop), checks=checks)
+        if is_unattempted(student.trials):
+            return Verdict(Outcome.NOT_ATTEMPTED, 0, "Not attempted.", missing_name=exercise.name)
+        # The public examples earn nothing, but they are small and tell the mistakes apart.
+        with contextlib.suppress(Stopped, Undefined):
+            student.try_cases(exercise.examples, exercise.rules)
+        return _diagnosis(exercise, student.trials, checks)
+
+    def _judge_question(self, question: Question, value: Any) -> Verdict:
+        form = self.form(question)
+        has_checks = form.kind == "cases" or bool(self._collected.checks[question.name])
+        right = None if has_checks else unpack(pack(self.reference(question.name)))
+        mistakes = {n: Known(m.hint, unpack(pack(m.answer))) for n, m in question.mistakes.items()}
+        finding = judge_answer(form, value, right, mistakes)
+        if finding.outcome == "not_attempted":
+            return Verdict(Outcome.NOT_ATTEMPTED, 0, finding.message, missing_name=question.name)
+        checks: list[Check] = []
+        if has_checks and (finding.outcome == "answered" or finding.mistake):
+            checks, _ = self._run_checks(question.name, QuestionStudent(form.read(value)))
+        share = _share(checks) if checks else float(finding.outcome == "passed")
+        if share == 1:
+            return Verdict(Outcome.PASSED, 1, "Correct.", checks=checks)
+        message = finding.message or _first_failure(checks)
+        return Verdict(Outcome.WRONG, share, message, finding.mistake, checks)
+
+
+@contextlib.contextmanager
+def quietly() -> Iterator[None]:
+    """Mistakes overflow and checks may print; neither belongs on the grader's terminal."""
+    with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()):
+        yield
+
+
+@contextlib.contextmanager
+def _cpu_limit(seconds: float) -> Iterator[None]:
+    """Ends a check that loops. Waiting for student code takes none of this process's time."""
+
+    def give_up(*_: object) -> None:
+        raise BrokenCheck(f"a check computed for more than {seconds:g} seconds")
+
+    if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    signal.signal(signal.SIGVTALRM, give_up)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds, 1)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+
+
+def _share(checks: list[Check]) -> float:
+    return sum(c.weight for c in checks if c.passed) / sum(c.weight for c in checks)
+
+
+def _first_failure(checks: list[Check]) -> str:
+    return next(c.message or f"Failed: {c.label}." for c in checks if not c.passed)
+
+
+def _diagnosis(exercise: Function, trials: list[Trial], checks: list[Check]) -> Verdict:
+    def behaviour(function: Any) -> Behaviour:
+        return lambda trial: known_result(function, trial.arguments, exercise.rules.draws)
+
+    known = {name: Known(m.hint, behaviour(m.answer)) for name, m in exercise.mistakes.items()}
+    finding, example = judge_trials(trials, known), None
+    if trial := smallest_failure(trials):
+        expected = "" if trial.rules.form_only else result_text(trial.expected)
+        example = Example(trial.call_text(exercise.name), expected, result_text(trial.got))
+    outcome = Outcome.RAISED if finding.outcome == "raised" else Outcome.WRONG
+    message = finding.message or _first_failure(checks)
+    missing = missing_name(" ".join(t.got.error.message for t in trials if t.got.error))
+    return Verdict(outcome, _share(checks), message, finding.mistake, checks, example, missing)

@@ -1,0 +1,85 @@
+"""Run and judge one notebook: once as it stands, and again if a function was corrected below."""
+
+import contextlib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from polygrade.checks import Function
+from polygrade.grader.corrections import Correction, find_correction
+from polygrade.grader.execute import Execution, execute
+from polygrade.grader.judge.suite import Suite
+from polygrade.grader.kernels import KernelLane
+from polygrade.grader.repair import Placed
+from polygrade.grader.verdicts import Reference, judge_tests
+from polygrade.grader.waiting import Excuses
+from polygrade.model.assignment import MasterNotebook
+from polygrade.model.marks import Verdict
+from polygrade.sandbox.session import Session
+
+
+@dataclass
+class NotebookRun:
+    master: MasterNotebook
+    placed: list[Placed]
+    kernel: KernelLane
+    inputs: Mapping[str, Path]
+    suite: Suite | None
+
+    def execute(
+        self, folders: contextlib.ExitStack, corrections: Mapping[int, Correction]
+    ) -> tuple[Execution, Session]:
+        """The session's files last as long as `folders`."""
+        for with_demos in (False, True):
+            session = folders.enter_context(Session(self.kernel.lane, self.inputs))
+            execution = execute(
+                self.placed, session, self.suite, self.master.skip_tag, corrections, with_demos
+            )
+            session.end_kernel()
+            if not execution.needs_demos:
+                break
+        return execution, session
+
+    def judge(
+        self, execution: Execution, reference: Reference, excuses: Excuses
+    ) -> dict[int, Verdict]:
+        """The verdict on each test. `execution` takes in the corrections that count."""
+
+        def judged(run: Execution) -> dict[int, Verdict]:
+            throughout = self.kernel.obstacles
+            return judge_tests(self.master, self.placed, run, reference, excuses, throughout)
+
+        verdicts = judged(execution)
+        lost = [position for position, verdict in verdicts.items() if verdict.share != 1]
+        found = {p: find_correction(p, self.placed, self._tested(p)) for p in lost}
+        if not (corrections := {p: correction for p, correction in found.items() if correction}):
+            return verdicts
+        with contextlib.ExitStack() as folders:
+            second = self.execute(folders, corrections)[0]
+        again = judged(second)
+        better = [p for p in corrections if _rank(again[p]) > _rank(verdicts[p])]
+        for position in better:
+            correction = execution.corrections[position] = corrections[position]
+            message = f"{again[position].message} It was judged with your later {correction.names}."
+            verdicts[position] = replace(again[position], message=message)
+            if position in second.runs:
+                execution.runs[position] = second.runs[position]
+        # These may have been told that they call a function which did not pass.
+        unmoved = [p for p in verdicts if p not in lost and again[p].share == 1]
+        return verdicts | {position: again[position] for position in unmoved if better}
+
+    def _tested(self, position: int) -> set[str]:
+        """The names that a test may call. A question has none."""
+        test = self.placed[position]
+        if self.suite and test.master and test.master.self_checks:
+            name = test.master.grade_id
+            return {name} if isinstance(self.suite.exercises.get(name), Function) else set()
+        return set(re.findall(r"\w+", test.cell.source))
+
+
+def _rank(verdict: Verdict) -> tuple[bool, bool, float]:
+    """A mark that waits may be anything short of proven."""
+    return verdict.share == 1, verdict.share is None, verdict.share or 0

@@ -1,6 +1,0 @@
-import sys
-from pathlib import Path
-
-from polygrade.gradescope.container import main
-
-main(sys.argv[1], Path(sys.argv[2]).resolve())

@@ -1,1 +1,0 @@
-"""From what was handed in to a notebook that is fit to run."""

@@ -1,0 +1,129 @@
+"""What grading finds out. These records are stored, so fields are only ever added."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from polygrade.model.obstacles import Obstacle
+
+
+class Outcome(StrEnum):
+    PASSED = "passed"
+    WRONG = "wrong"
+    RAISED = "raised"
+    OUT_OF_TIME = "out of time"
+    OUT_OF_MEMORY = "out of memory"
+    CRASHED = "crashed"
+    NOT_ATTEMPTED = "not attempted"
+    FOR_A_PERSON = "marked by a person"
+    UNREADABLE = "unreadable"
+    GRADER_FAULT = "grader fault"
+
+
+class Stopped(Exception):
+    """Student code hit a limit or took its process down."""
+
+    def __init__(self, outcome: Outcome, message: str) -> None:
+        super().__init__(message)
+        self.outcome = outcome
+
+
+class Check(Struct, frozen=True):
+    label: str
+    weight: float
+    passed: bool
+    message: str = ""
+
+
+class Example(Struct, frozen=True):
+    """The smallest input that failed."""
+
+    call: str
+    expected: str
+    got: str
+
+
+class Verdict(Struct, frozen=True, omit_defaults=True):
+    outcome: Outcome
+    share: float | None  # of the cell's points; None waits for a person
+    message: str
+    mistake: str | None = None
+    checks: list[Check] = []
+    example: Example | None = None
+    missing_name: str = ""  # a name that was used before it was defined
+    obstacle: Obstacle | None = None  # why the mark waits
+
+
+def fault_verdict(reason: object) -> Verdict:
+    return Verdict(
+        Outcome.GRADER_FAULT, None, f"Grader fault, not yours: {str(reason).rstrip('.')}."
+    )
+
+
+def unreadable_verdict(cause: str) -> Verdict:
+    return Verdict(Outcome.UNREADABLE, None, f"Not graded, and left for a person: {cause}.")
+
+
+class Mark(Struct, frozen=True):
+    """The automatic result for one item."""
+
+    notebook: str
+    exercise: str
+    max_score: float
+    score: float | None
+    verdict: Verdict
+    answer_digest: str = ""  # empty if the answer was never read
+
+    @property
+    def key(self) -> str:
+        return mark_key(self.notebook, self.exercise)
+
+
+def mark_key(notebook: str, exercise: str) -> str:
+    return f"{notebook}/{exercise}"
+
+
+class Concern(StrEnum):
+    """Why a submission needs a look, most urgent first."""
+
+    UNREADABLE = "unreadable"
+    FAULT = "fault"
+    UNFINISHED = "unfinished"
+    WAITING = "waiting"
+    MISSING = "missing"
+    PASSED_OVER = "passed over"
+    DRAFT = "draft"
+    OUT_OF_TIME = "out of time"
+    OUT_OF_MEMORY = "out of memory"
+    CRASHED = "crashed"
+    ORDER = "order"
+    REPAIRED = "repaired"
+    IGNORED = "ignored"
+    LATE = "late"
+
+
+class Note(Struct, frozen=True):
+    kind: Concern
+    text: str
+
+
+class Scorecard(Struct, frozen=True):
+    """All that grading found out about one attempt."""
+
+    marks: list[Mark]
+    notes: list[Note] = []
+    unanswered: list[tuple[str, str]] = []  # notebook and answer cell
+    sandbox: str = ""
+
+    @property
+    def was_run(self) -> bool:
+        return bool(self.sandbox)
+
+    @property
+    def has_fault(self) -> bool:
+        return any(mark.verdict.outcome is Outcome.GRADER_FAULT for mark in self.marks)
+
+
+class Graded(Struct, frozen=True):
+    scorecard: Scorecard
+    notebooks: dict[str, bytes]  # the autograded ones, by name

@@ -1,1 +1,0 @@
-"""What people read: feedback, grade sheets and the class report."""

@@ -1,0 +1,1 @@
+"""What people read: feedback, tables of marks and the class report."""

@@ -1,0 +1,31 @@
+"""What goes to a worker, and where workers can be had."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from polygrade.model.assignment import Assignment
+from polygrade.model.marks import Graded
+from polygrade.sandbox.settings import Sandbox
+
+
+@dataclass(frozen=True)
+class Job:
+    student: str
+    assignment: str
+    files: dict[str, Path]
+    seed: str
+
+
+class Runner(Protocol):
+    """Somewhere to grade: this machine's cores, or a cluster."""
+
+    sandbox: Sandbox
+
+    def grade(
+        self, assignments: dict[str, Assignment], jobs: list[Job]
+    ) -> Iterator[tuple[Job, Graded]]:
+        """Exactly one result for each job, in any order."""
+
+    def close(self) -> None: ...

@@ -1,0 +1,1 @@
+"""Plumbing: files, zips, forks, the terminal and the installed software."""

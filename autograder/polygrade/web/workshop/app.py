@@ -1,0 +1,63 @@
+"""The web application: its routes, and the guards that stand before all of them."""
+
+from pathlib import Path
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from polygrade.web.workshop import instructor, limits, participants
+from polygrade.web.workshop.site import SITE, Refusal, Site, page
+
+_THROTTLE = web.AppKey("throttle", limits.Throttle)
+
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'self'; img-src data:; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "Cache-Control": "no-store",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+def make_app(site: Site) -> web.Application:
+    app = web.Application(
+        middlewares=[_explain_refusals, _limit_rate],
+        client_max_size=limits.BODY_BYTES,
+        handler_args={"auto_decompress": False},
+    )
+    app[SITE], app[_THROTTLE] = site, limits.Throttle()
+    app.on_response_prepare.append(_add_headers)
+    app.router.add_static("/static", Path(__file__).with_name("static"))
+    app.add_routes(instructor.routes)
+    app.add_routes(participants.routes)
+    return app
+
+
+@web.middleware
+async def _explain_refusals(request: web.Request, handler: Handler) -> web.StreamResponse:
+    try:
+        return await handler(request)
+    except (Refusal, web.HTTPNotFound, web.HTTPMethodNotAllowed) as error:
+        known = isinstance(error, Refusal)
+        reason = str(error) if known else "Check the address: it ends with the join code."
+        if request.method == "POST":
+            return web.json_response({"refusal": reason}, status=error.status)
+        response = page(request, "refusal.html", reason=reason)
+        response.set_status(error.status)
+        return response
+
+
+@web.middleware
+async def _limit_rate(request: web.Request, handler: Handler) -> web.StreamResponse:
+    site = request.app[SITE]
+    person = site.store.person(participants.key_of(request))
+    most = limits.PARTICIPANT_REQUESTS_PER_MINUTE if person else limits.ADDRESS_REQUESTS_PER_MINUTE
+    made = request.app[_THROTTLE].count(person.id if person else request.remote, site.clock())
+    if made > most and not instructor.is_instructor(request):
+        raise Refusal(429, f"That is more than {most:,} requests in a minute. Wait a moment.")
+    return await handler(request)
+
+
+async def _add_headers(request: web.Request, response: web.StreamResponse) -> None:
+    response.headers.update(_HEADERS)

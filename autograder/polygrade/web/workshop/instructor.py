@@ -1,0 +1,106 @@
+"""The routes that the instructor's token opens."""
+
+import secrets
+from typing import Annotated
+
+import msgspec
+from aiohttp import web
+
+from polygrade.web.workshop.board import Board, read_board
+from polygrade.web.workshop.site import (
+    SITE,
+    Message,
+    Refusal,
+    Site,
+    find_exercise,
+    page,
+    read,
+    reply,
+)
+
+routes = web.RouteTableDef()
+
+
+class Reveal(Message):
+    exercise: str
+    shown: bool
+
+
+class Someone(Message):
+    person: Annotated[int, msgspec.Meta(ge=0, lt=2**53)]
+
+
+def _cookie(site: Site) -> str:
+    # Cookies ignore ports, so two rooms on one machine need two names.
+    return f"polygrade-{site.store.code}"
+
+
+def is_instructor(request: web.Request) -> bool:
+    site = request.app[SITE]
+    token = request.query.get("token") or request.cookies.get(_cookie(site), "")
+    return token.isascii() and secrets.compare_digest(token, site.store.token)
+
+
+def _enter(request: web.Request) -> Site:
+    if not is_instructor(request):
+        raise Refusal(403, "This is for the instructor. Open the link that the command printed.")
+    return request.app[SITE]
+
+
+def _board(request: web.Request, site: Site) -> Board:
+    return read_board(site.store, site.programme, request.query.get("level"), site.clock())
+
+
+def _live_page(request: web.Request, site: Site, template: str, **values: object) -> web.Response:
+    response = page(
+        request,
+        template,
+        address=site.address,
+        levels=site.programme.levels,
+        pinned=request.query.get("level"),
+        **values,
+    )
+    # The page takes the token out of the address bar, which the whole room may be looking at.
+    if "token" in request.query:
+        secure = request.secure or request.headers.get("X-Forwarded-Proto") == "https"
+        response.set_cookie(
+            _cookie(site), site.store.token, httponly=True, samesite="Lax", secure=secure or None
+        )
+    return response
+
+
+@routes.get("/board")
+async def board(request: web.Request) -> web.Response:
+    site = _enter(request)
+    shown = _board(request, site)
+    return _live_page(request, site, "board.html", board=shown, room=shown.overview)
+
+
+@routes.get("/projector")
+async def projector(request: web.Request) -> web.Response:
+    site = _enter(request)
+    overview = _board(request, site).overview
+    qr = site.qr.svg_data_uri(light="white")
+    return _live_page(request, site, "projector.html", room=overview, qr=qr)
+
+
+@routes.post("/board/reveal")
+async def reveal(request: web.Request) -> web.Response:
+    site = _enter(request)
+    message = await read(request, Reveal)
+    if find_exercise(site, message.exercise).solution is None:
+        raise Refusal(404, f"{message.exercise} has no worked solution to reveal.")
+    site.store.reveal(message.exercise, message.shown)
+    return reply()
+
+
+@routes.post("/board/helped")
+async def helped(request: web.Request) -> web.Response:
+    _enter(request).store.helped((await read(request, Someone)).person)
+    return reply()
+
+
+@routes.post("/board/remove")
+async def remove(request: web.Request) -> web.Response:
+    _enter(request).store.erase((await read(request, Someone)).person)
+    return reply()

@@ -1,0 +1,1 @@
+"""The routes that every command and button takes: take in, grade, publish and export."""

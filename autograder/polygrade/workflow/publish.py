@@ -1,0 +1,81 @@
+"""Bring feedback, grades.csv and the class reports into line with the gradebook."""
+
+import contextlib
+import hmac
+import shutil
+from pathlib import Path
+
+from polygrade.course.compile import Catalogue
+from polygrade.course.settings import Course
+from polygrade.gradebook.book import Book, gradebook_id
+from polygrade.gradebook.standings import Standings
+from polygrade.model.standing import Standing
+from polygrade.reports.feedback import feedback_pages, revision
+from polygrade.reports.report import class_report
+from polygrade.reports.sheets import grades_table
+from polygrade.system.files import write_atomically
+
+_TOP_OF_A_PAGE = 1000
+
+
+def recorded(book: Book) -> list[str]:
+    """The course's assignments that are in the gradebook."""
+    return sorted(
+        {row.name for row in book.stock.assignments}.intersection(book.course.assignments)
+    )
+
+
+def publish(book: Book, catalogue: Catalogue) -> dict[str, list[Standing]]:
+    """Returns the standings of each assignment that has any."""
+    course, everyone = book.course, {}
+    for name in recorded(book):
+        if standings := Standings(book, name, catalogue.assignments.get(name)).of():
+            everyone[name] = standings
+            write_feedback(course, standings)
+            write_atomically(report_path(course, name), class_report(name, standings))
+    if everyone:
+        table = grades_table(standing for group in everyone.values() for standing in group)
+        write_atomically(course.root / "grades.csv", table)
+    return everyone
+
+
+def report_path(course: Course, assignment: str) -> Path:
+    return course.root / "reports" / f"{assignment}.html"
+
+
+def autograded_folder(course: Course, standing: Standing) -> Path:
+    return course.autograded / gradebook_id(standing.attempt.student) / standing.assignment
+
+
+def write_feedback(course: Course, standings: list[Standing]) -> None:
+    # A team's page from before its members were known.
+    teams = {s.attempt.student for s in standings} - {s.student for s in standings}
+    for team in teams:
+        shutil.rmtree(course.feedback / team / standings[0].assignment, ignore_errors=True)
+    for standing in standings:
+        folder = course.feedback / standing.student / standing.assignment
+        work = autograded_folder(course, standing)
+        wanted = revision(standing, work).encode()
+        if not all(wanted in _top(folder / f"{name}.html") for name in standing.notebooks):
+            contents = _for_the_exchange(course, standing) | feedback_pages(standing, work)
+            for name, content in contents.items():
+                write_atomically(folder / name, content)
+
+
+def _top(page: Path) -> bytes:
+    with contextlib.suppress(FileNotFoundError), page.open("rb") as file:
+        return file.read(_TOP_OF_A_PAGE)
+    return b""
+
+
+def _for_the_exchange(course: Course, standing: Standing) -> dict[str, bytes]:
+    """`nbgrader release_feedback` needs these two files, wherever the work came from."""
+    label = f"{standing.student}/{standing.assignment}".encode(errors="replace")
+    secret = hmac.new(course.secret.encode(), label, "sha256").hexdigest()
+    contents = {"timestamp.txt": b"", "submission_secret.txt": secret.encode()}
+    for name in contents if standing.attempt.student == standing.student else ():
+        given = course.submitted / standing.student / standing.assignment / name
+        if given.is_file() and not given.is_symlink():
+            contents[name] = _top(given) or contents[name]
+            write_atomically(autograded_folder(course, standing) / name, contents[name])
+    return contents

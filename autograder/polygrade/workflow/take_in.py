@@ -1,0 +1,201 @@
+"""Find the work that a request names, and enter what is new as attempts."""
+
+import tempfile
+from collections import defaultdict
+from datetime import datetime
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from polygrade.course.compile import Catalogue
+from polygrade.gradebook import deadlines, tables
+from polygrade.gradebook.attempts import Attempts, counting, in_order_begun
+from polygrade.gradebook.book import Book, gradebook_id
+from polygrade.gradebook.groups import load_groups, save_members
+from polygrade.gradebook.roll import Roll
+from polygrade.gradebook.structure import sync_assignment
+from polygrade.model.attempt import Attempt, HandIn, Skipped
+from polygrade.model.errors import PolygradeError
+from polygrade.platforms.arrivals import read_arrivals
+from polygrade.platforms.exchange import Exchange
+from polygrade.platforms.placing import Placer
+from polygrade.platforms.roster import read_groups
+from polygrade.platforms.worksheet import read_worksheet
+from polygrade.workflow.publish import recorded
+from polygrade.workflow.request import GradeRequest, Summary
+from polygrade.workflow.worksheets import note_teams, note_times
+
+
+class Intake:
+    def __init__(
+        self, book: Book, catalogue: Catalogue, request: GradeRequest, summary: Summary
+    ) -> None:
+        self._book, self._course, self._catalogue = book, book.course, catalogue
+        self._request, self._summary = request, summary
+        self._members = read_groups(request.groups) if request.groups else None
+        self._worksheet = read_worksheet(request.roster) if request.roster else []
+        self.chosen: dict[str, list[str]] = defaultdict(list)  # students' folders, by assignment
+        self.work: dict[str, list[tuple[Attempt, dict[str, Path]]]] = {}  # what of it can be graded
+        self._attempts: dict[str, Attempts] = {}
+
+    def run(self) -> None:
+        path, student = self._request.path, self._request.student
+        inside = path.resolve().is_relative_to(self._course.submitted) if path else True
+        parts = path.resolve().relative_to(self._course.submitted).parts if path and inside else ()
+        if path and not path.exists():
+            raise PolygradeError(f"{path}: no such file or folder.")
+        is_anothers = student and parts and parts[0] != student
+        if path and (not inside or (is_anothers and path.is_file())):
+            self._from_outside(path)
+        elif is_anothers:
+            raise PolygradeError(
+                f"{path} is the work of {parts[0]}. To grade it as {student}'s, give the notebook."
+            )
+        else:
+            self._from_submitted(*parts[:2])
+        for name, attempts in self._attempts.items():
+            self.work[name] = [*filter(None, map(attempts.current, self.chosen[name]))]
+            note_times(
+                self._book, name, self._worksheet, [attempt for attempt, _ in self.work[name]]
+            )
+        self._book.commit()
+
+    def _from_submitted(self, student: str | None = None, assignment: str | None = None) -> None:
+        submitted, assignment = self._course.submitted, assignment or self._request.assignment
+        everyone = sorted(submitted.glob("[!.]*/"))
+        if not student and (typed := self._request.student):
+            known = {self._stored_id(typed, name) for name in self._course.assignments}
+            everyone = [submitted / folder for folder in sorted(known)]
+        found, names = defaultdict(list), self._course.assignments
+        for folder in [submitted / student] if student else everyone:
+            for part in sorted(folder.glob("[!.]*")):
+                if part.name not in names or not part.is_dir():
+                    self._skip(
+                        f"{folder.name}/{part.name}", "it is not the folder of an assignment"
+                    )
+                elif assignment in (None, part.name):
+                    found[part.name].append(folder.name)
+        if not found:
+            raise PolygradeError(
+                f"There is nothing to grade in {submitted}/<student>/<assignment>/. "
+                "Give the download or folder: polygrade grade PATH."
+            )
+        self._require_one_assignment(list(found))
+        for name, students in found.items():
+            self.chosen[name] = [student for student in students if self._admits(student, name)]
+            self._open(name, is_from_moodle=len(found) == 1)
+
+    def _from_outside(self, path: Path) -> None:
+        course, request, known = self._course, self._request, self._catalogue.fingerprints
+        if course.root.is_relative_to(path.resolve()):
+            raise PolygradeError(f"{path} holds the course itself. Give the students' folder.")
+        names = {
+            name: [m.notebook for m in known if m.assignment == name] for name in course.assignments
+        }
+        zones = deadlines.load_policy(self._book, request.assignment or "").likely_zones(course)
+        exchange = Exchange(zones, course.setting("ExchangeCollect.check_owner", True))
+        placer = Placer(known, in_order_begun(self._book))
+        with tempfile.TemporaryDirectory(dir=course.state) as scratch:
+            download = read_arrivals(path, names, Path(scratch), request.student, exchange)
+            # The whole download tells its assignment better than one student's part of it.
+            placed = placer.place(download, request.assignment)
+            placed = [one for one in placed if request.student in (None, one.attempt.student)]
+            self._summary.skipped += download.skipped
+            if not placed:
+                causes = "".join(f" {file}: {reason}." for file, _, reason in download.skipped[:3])
+                raise PolygradeError(f"{path}: no student's work was found in it.{causes}")
+            found = defaultdict(list)
+            for hand_in in placed:
+                if hand_in.assignment:
+                    found[hand_in.assignment].append(hand_in)
+                else:
+                    self._summary.unplaced[hand_in.attempt.student] = placer.why_unplaced(hand_in)
+            self._require_one_assignment(list(found))
+            for name, hand_ins in found.items():
+                self._open(name, is_from_moodle=download.platform == "moodle")
+                self._add(name, hand_ins)
+
+    def _require_one_assignment(self, names: list[str]) -> None:
+        if self._members is not None and names[1:]:
+            raise PolygradeError(
+                f"{self._request.groups}: say with --assignment which these groups are for: "
+                f"{', '.join(names)}."
+            )
+
+    def _open(self, name: str, is_from_moodle: bool) -> None:
+        if error := self._catalogue.errors.get(name):
+            self._summary.stopped[name] = str(error)
+        elif deadlines.closed_at(self._book, name):
+            self._summary.stopped[name] = (
+                f"It is closed. To grade it: polygrade close {name} --reopen"
+            )
+        else:
+            assignment = self._catalogue.assignments[name]
+            self._summary.moved += sync_assignment(self._book, assignment)
+            self._attempts[name] = Attempts(self._book, assignment)
+            if is_from_moodle:
+                note_teams(self._book, name, self._worksheet)
+            if self._members is not None:
+                save_members(self._book, name, self._members)
+
+    def _add(self, name: str, hand_ins: list[HandIn]) -> None:
+        if name not in self._attempts:
+            self.chosen[name] = [hand_in.attempt.student for hand_in in hand_ins]
+            return
+        attempts, groups = self._attempts[name], load_groups(self._book, name)
+        counted = filter(None, map(counting, attempts.known.values()))
+        carriers = {groups.group_of(attempt)[0]: attempt for attempt in counted}
+        cutoffs = self._cutoffs(name)
+        chosen: dict[str, None] = {}
+        for hand_in in hand_ins:
+            attempt = hand_in.attempt
+            if attempt.is_repair:
+                attempt = replace(attempt, student=self._stored_id(attempt.student, name))
+            group = (
+                ""
+                if attempts.known.get(gradebook_id(attempt.student))
+                else groups.group_of(attempt)[0]
+            )
+            if group:  # its work is stored, and so marked, once
+                carrier = carriers.setdefault(group, attempt)
+                attempt = replace(attempt, student=carrier.student, name=carrier.name)
+            if self._admits(attempt.student, name):
+                chosen[attempt.student] = None
+                cutoff = cutoffs[gradebook_id(attempt.student)]
+                self._summary.skipped += filter(
+                    None, [attempts.add(hand_in._replace(attempt=attempt), cutoff)]
+                )
+        self.chosen[name] = list(chosen)
+        self._book.commit()
+
+    def _cutoffs(self, name: str) -> dict[str, datetime | None]:
+        """With nbgrader's `before_duedate`, each student's own deadline."""
+        due = self._book.stock.find_assignment(name).duedate
+        if not (due and self._course.setting("ExchangeCollect.before_duedate", False)):
+            return defaultdict(lambda: None)
+        granted = self._book.rows(tables.extensions, assignment=name)
+        extensions = {row.student: deadlines.extension_of(row, due) for row in granted}
+        extensions |= Roll(self._book, name).extensions[0]
+        return defaultdict(
+            lambda: due, {student: due + time for student, time in extensions.items()}
+        )
+
+    def _stored_id(self, typed: str, name: str) -> str:
+        author = Roll(self._book, name).find_one(typed) if name in recorded(self._book) else None
+        return author.attempts[0].student if author else typed
+
+    def _admits(self, student: str, name: str) -> bool:
+        excluded = self._course.setting("CourseDirectory.student_id_exclude", "").split(",")
+        reason = ""
+        if student in map(str.strip, excluded):
+            reason = "c.CourseDirectory.student_id_exclude leaves this student out"
+        elif not self._course.setting("Autograde.create_student", True) and not self._book.rows(
+            tables.students, id=gradebook_id(student)
+        ):
+            reason = "this student is not in the gradebook, and c.Autograde.create_student is False"
+        if reason:
+            self._skip(f"{student}/{name}", reason)
+        return not reason
+
+    def _skip(self, file: str, reason: str) -> None:
+        self._summary.skipped.append(Skipped(file, "ignored", reason))

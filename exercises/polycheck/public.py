@@ -1,0 +1,77 @@
+"""Try one exercise on its frozen public cases."""
+
+import functools
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from .answers import Form
+from .calls import observe, unpack_result
+from .compare import Rules
+from .diagnose import Behaviour, Trial
+from .findings import Finding, Known, judge_answer, judge_trials
+from .values import pack, unpack
+
+CASES = Path(__file__).parent / "cases"
+_ADVICE = {
+    "not_attempted": "Not answered yet: replace the `...` with your answer.",
+    "answered": "The form is right. Whether it is correct is left to the grader.",
+}
+
+
+@functools.cache
+def levels() -> dict[str, dict[str, Any]]:
+    """Each level's exercises, in notebook order."""
+    frozen = (json.loads(path.read_bytes()) for path in sorted(CASES.glob("*.json")))
+    return {level["level"]: level["exercises"] for level in frozen}
+
+
+def level_of(name: str, namespace: Mapping[str, Any]) -> dict[str, Any]:
+    """Where levels share a name, the notebook's file tells which is meant, or its other names."""
+    notebook = namespace.get("__vsc_ipynb_file__") or os.environ.get("JPY_SESSION_NAME", "")
+    named = os.environ.get("POLYCHECK_LEVEL") or Path(notebook).stem
+
+    def fit(level: str) -> tuple[bool, int, int]:
+        exercises = levels()[level]
+        return level in named, sum(other in namespace for other in exercises), -len(exercises)
+
+    if homes := [level for level, exercises in levels().items() if name in exercises]:
+        return levels()[max(homes, key=fit)]
+    raise LookupError(f"The workbook has no exercise called {name!r}.")
+
+
+def judge(name: str, exercise: dict[str, Any], namespace: Mapping[str, Any]) -> Finding:
+    if name not in namespace:
+        return Finding("not_attempted", f"`{name}` is not defined. Run the cell above first.")
+    if exercise["kind"] == "function":
+        return _try_function(name, exercise, namespace[name])
+    mistakes = {m["name"]: Known(m["hint"], unpack(m["answer"])) for m in exercise["mistakes"]}
+    value, right = unpack(pack(namespace[name])), unpack(exercise.get("answer"))
+    finding = judge_answer(Form(**exercise["form"]), value, right, mistakes)
+    return replace(finding, message=_ADVICE.get(finding.outcome, finding.message))
+
+
+def _try_function(name: str, exercise: dict[str, Any], function: Any) -> Finding:
+    if not callable(function):
+        return Finding("wrong", f"`{name}` is no longer a function. Run its cell again.")
+    rules = Rules(**exercise["rules"])
+    trials = [
+        Trial(
+            case, unpack_result(frozen), unpack_result(observe(function, case, rules.draws)), rules
+        )
+        for case, frozen in exercise["examples"]
+    ]
+
+    def behaviour(results: list[Any]) -> Behaviour:
+        return lambda trial: unpack_result(results[trials.index(trial)])
+
+    mistakes = {m["name"]: Known(m["hint"], behaviour(m["results"])) for m in exercise["mistakes"]}
+    finding = judge_trials(trials, mistakes)
+    if finding.outcome != "passed":
+        return finding
+    if rules.form_only:
+        return Finding("answered", "The result has the right form. The grader judges its quality.")
+    return replace(finding, message="The examples pass. The grader also tries other inputs.")
