@@ -34,9 +34,10 @@ def level_of(name: str, namespace: Mapping[str, Any]) -> dict[str, Any]:
     notebook = namespace.get("__vsc_ipynb_file__") or os.environ.get("JPY_SESSION_NAME", "")
     named = os.environ.get("POLYCHECK_LEVEL") or Path(notebook).stem
 
-    def fit(level: str) -> tuple[bool, int, int]:
+    def fit(level: str) -> tuple[bool, bool, int, int]:
         exercises = levels()[level]
-        return level in named, sum(other in namespace for other in exercises), -len(exercises)
+        defined = sum(other in namespace for other in exercises)
+        return level == named, level in named, defined, -len(exercises)
 
     if homes := [level for level, exercises in levels().items() if name in exercises]:
         return levels()[max(homes, key=fit)]

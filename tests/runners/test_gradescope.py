@@ -257,7 +257,7 @@ def test_a_killed_grader_leaves_results(problem_set):
 
 
 def test_set_up_fails_if_the_solution_would_lose_marks(restored):
-    edit_file(restored.root / "source" / "parcel.json", "== [2, 8643]", "== [2, 0]")
+    edit_file(restored.root / "source" / "assignments.json", "== [2, 8643]", "== [2, 0]")
     done = run(restored.root / "run_autograder", "rehearse", env=restored.env, ok=False)
     assert "does not get full marks" in done.stderr
 

@@ -1,5 +1,6 @@
 """Bring a course from format 1 to format 2. The gradebook's part is one transaction."""
 
+import contextlib
 import csv
 from collections.abc import Iterator
 from typing import Any
@@ -18,8 +19,8 @@ from polygrade.model.attempt import Attempt
 from polygrade.model.marks import Scorecard
 
 _BUTTONS = (
-    'c.Autograde.exporter_class = "polygrade.stock.Autograde"',
-    'c.ExchangeFactory.release_feedback = "polygrade.stock.ReleaseFeedback"',
+    b'c.Autograde.exporter_class = "polygrade.stock.Autograde"',
+    b'c.ExchangeFactory.release_feedback = "polygrade.stock.ReleaseFeedback"',
 )
 _ENTERED = """
 SELECT assignment.name, student_id, notebook.name, base_cell.name,
@@ -119,7 +120,8 @@ def _add_buttons(course: Course) -> None:
     """Only to a course that already sends nbgrader's commands our way."""
     path = course.root / CONFIG_FILE
     is_ours = "polygrade.stock.Grade" in course.setting("Autograde.autograde_preprocessors", [])
-    if is_ours and path.is_file():
-        text = path.read_text(encoding="utf-8")
-        with path.open("a", encoding="utf-8") as config:
-            config.writelines(f"\n{line}\n" for line in _BUTTONS if line.split()[0] not in text)
+    if is_ours:
+        # Without the lines, the buttons work as they did.
+        with contextlib.suppress(PermissionError, FileNotFoundError), path.open("r+b") as config:
+            text = config.read()
+            config.writelines(b"\n%s\n" % line for line in _BUTTONS if line.split()[0] not in text)

@@ -83,7 +83,8 @@ def _moment(text: str) -> datetime | None:
     """Only with the month in words, or the year first, since 01/02 has two meanings."""
     with contextlib.suppress(ValueError, OverflowError):
         if _DATE.match(text):
-            return parser.parse(_in_english(text), ignoretz=True)
+            moment: datetime = parser.parse(_in_english(text), ignoretz=True)
+            return moment
     return None
 
 
@@ -91,7 +92,7 @@ def _in_english(text: str) -> str:
     found = _DAY_FIRST.search(text)
     if not found or parser.parserinfo().month(found["month"]):
         return found.expand(r"\1 \2 \3 \4") if found else text
-    [month] = _months().get(found["month"].casefold(), ())  # a few mean one month here, one there
+    [month] = _months().get(found["month"].casefold(), set())  # ValueError unless it means one
     return f"{found['year']}-{month}-{found['day']} {found['time']}"
 
 

@@ -11,7 +11,7 @@ from functools import cached_property
 
 import msgspec
 
-from polygrade.course.compile import compile_assignment
+from polygrade.course.compile import compile_course
 from polygrade.course.editions import edition_files, worked_solutions
 from polygrade.course.handout import zip_edition
 from polygrade.course.settings import Course
@@ -64,8 +64,12 @@ def load_programme(course: Course, names: Sequence[str] | None) -> Programme:
     """The named levels, or every level that has self-checks."""
     chosen = sorted(set(map(course.require_assignment, names or course.assignments)))
     levels, downloads = [], {}
-    for assignment in (compile_assignment(course, name) for name in chosen):
-        name = assignment.name
+    catalogue = compile_course(course)
+    for name in chosen:
+        if not (assignment := catalogue.assignments.get(name)):
+            if names or not catalogue.assignments:
+                raise catalogue.errors[name]
+            continue
         if assignment.checks:
             edition = edition_files(assignment)
             downloads[f"{name}.zip"] = zip_edition(assignment, edition)
