@@ -7,6 +7,7 @@ c.Execute.timeout = 10
 
 # Stock nbgrader commands and formgrader's buttons take the same route as polygrade.
 c.GenerateAssignment.preprocessors = ["polygrade.stock.Release"]
-c.Autograde.exporter_class = "polygrade.stock.Autograde"
+c.ExchangeFactory.collect = "polygrade.stock.Collect"
+c.Autograde.exporter_class = "polygrade.stock.GradeAll"
 c.GenerateFeedback.preprocessors = ["polygrade.stock.HideRubrics"]
 c.ExchangeFactory.release_feedback = "polygrade.stock.ReleaseFeedback"

@@ -7,6 +7,7 @@ from pathlib import Path
 import nbgrader as nbgrader_package
 import pytest
 from nbgrader.api import Gradebook
+from nbgrader.utils import parse_utc
 
 from courses import (
     BIN,
@@ -241,3 +242,33 @@ def test_autograding_as_one_step_of_nbgraders_loop(plain):
     worth(plain, 4).save(plain / "submitted" / "student-01" / PLAIN)
     nbgrader(plain, "autograde", PLAIN)
     assert totals(plain) == {"student-01": 4}
+
+
+def test_the_collect_button_keeps_attempts_and_agrees_with_formgrader(
+    plain, tmp_path, with_buttons
+):
+    def submit(student, stamp, content):
+        folder = tmp_path / "exchange/polynomial_regression/inbound" / f"{student}+ps1+{stamp}+x"
+        sent = {
+            "ps1.ipynb": content,
+            "timestamp.txt": stamp.encode(),
+            "submission_secret.txt": student.encode(),
+        }
+        for name, data in sent.items():
+            write_atomically(folder / name, data)
+        with_buttons("collect", PLAIN)
+        with_buttons("autograde", PLAIN, "a")
+
+    submit("a", "2027-02-01 20:00:00.000000 JST", worth(plain, 4).content())
+    submit("a", "2027-02-01 21:00:00.000000 JST", b"{")
+    assert totals(plain) == {"a": 4}
+    with Gradebook(f"sqlite:///{plain}/gradebook.db") as book:
+        stamp = (plain / "submitted/a/ps1/timestamp.txt").read_text()
+        assert book.find_submission(PLAIN, "a").timestamp == parse_utc(stamp)
+
+    (tmp_path / "groups.csv").write_text("id,group\na,P\nb,P")
+    grade(plain, "--groups", tmp_path / "groups.csv")
+    submit("b", "2027-02-01 22:00:00.000000 JST", worth(plain, 6).content())
+    assert totals(plain) == {"a": 6, "b": 6}
+    secrets = [(plain / "feedback" / s / PLAIN / "submission_secret.txt").read_text() for s in "ab"]
+    assert secrets == ["a", "b"]

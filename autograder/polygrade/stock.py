@@ -10,9 +10,10 @@ from typing import Any
 import nbformat
 from nbconvert.exporters import NotebookExporter
 from nbgrader.converters import NbGraderException
-from nbgrader.exchange.default import ExchangeReleaseFeedback
+from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseFeedback
 from nbgrader.preprocessors import NbGraderPreprocessor
 from traitlets import import_item
+from traitlets.config import Config
 
 from polygrade.course.config import read_config
 from polygrade.course.settings import Course
@@ -76,7 +77,7 @@ class Release(NbGraderPreprocessor):
         return nbformat.read(path, as_version=4), resources
 
 
-class Autograde(NotebookExporter):
+class GradeAll(NotebookExporter):
     """`nbgrader autograde` and formgrader's button do what `polygrade grade` does."""
 
     def __init__(self, parent: Any, **options: Any) -> None:
@@ -109,24 +110,57 @@ class HideRubrics(NbGraderPreprocessor):
         _take_over(parent.parent, lambda on: _publish(on.root))
 
 
+class Collect(ExchangeCollect):
+    """`nbgrader collect` appends attempts, by the rules of `polygrade grade`."""
+
+    def start(self) -> None:
+        if plugin := _machines_own("collect", self):
+            plugin.update = self.update
+            plugin.start()
+        else:
+            super().start()
+
+    def init_src(self) -> None:
+        self._inbound = Path(self.root, self.coursedir.course_id, "inbound")
+
+    def copy_files(self) -> None:
+        from polygrade.workflow.request import GradeRequest
+        from polygrade.workflow.take_in import take_in
+
+        on = self.coursedir
+        student = None if on.student_id in ("", "*") else on.student_id
+        if not any(self._inbound.glob(f"{student or '*'}+{on.assignment_id}+*")):
+            self.log.warning(f"No submissions of {on.assignment_id} are in {self._inbound}.")
+            return
+        only_new = not (self.update or self.before_duedate)
+        request = GradeRequest(self._inbound, on.assignment_id, student, only_new=only_new)
+        try:
+            course = Course.load(Path(on.root))
+            course.config.merge(Config(ExchangeCollect=self.config.ExchangeCollect))  # with flags
+            summary = take_in(course, request)
+        except PolygradeError as error:
+            self.fail(str(error))
+        for line in (*summary.skipped, *summary.stopped.items()):
+            self.log.warning(": ".join(line))
+
+
 class ReleaseFeedback(ExchangeReleaseFeedback):
     """`nbgrader release_feedback` first brings the pages up to date."""
 
     def start(self) -> None:
-        root = Path(self.coursedir.root)
         try:
-            _publish(str(root))
+            _publish(self.coursedir.root)
         except PolygradeError as error:
             self.fail(str(error))
-        # The course's file names this class in place of any exchange that the machine has.
-        machines = [
-            path for path in Course.load(root).config_files if path.parent != root.resolve()
-        ]
-        plugin = read_config(root, machines).ExchangeFactory.get("release_feedback")
-        plugin = import_item(plugin) if isinstance(plugin, str) else plugin
-        if plugin in (None, ReleaseFeedback):
-            super().start()
-        else:
-            plugin(
-                coursedir=self.coursedir, authenticator=self.authenticator, parent=self.parent
-            ).start()
+        (_machines_own("release_feedback", self) or super()).start()
+
+
+def _machines_own(step: str, ours: Any) -> Any:
+    """The course's file names our class in place of any other exchange that the machine has."""
+    root = Path(ours.coursedir.root).resolve()
+    machines = [path for path in Course.load(root).config_files if path.parent != root]
+    plugin = read_config(root, machines).ExchangeFactory.get(step)
+    plugin = import_item(plugin) if isinstance(plugin, str) else plugin
+    if plugin is None or plugin in type(ours).__mro__:
+        return None
+    return plugin(coursedir=ours.coursedir, authenticator=ours.authenticator, parent=ours.parent)

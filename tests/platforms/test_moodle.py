@@ -132,7 +132,9 @@ def graded(plain, tmp_path):
         "--percent-per-day",
         50,
     )
-    return write_zip(tmp_path / "d.zip", {f"{stem}/ps1.ipynb": work for stem in stems})
+    return write_zip(
+        tmp_path / "d.zip", {f"{stem}/ps1.ipynb": work for stem in stems}, datetime(2026, 10, 2)
+    )
 
 
 @pytest.mark.parametrize("with_roster", [False, True])
@@ -149,6 +151,7 @@ def test_the_worksheets_times_and_drafts_count(plain, tmp_path, graded, with_ros
     grades, said = filled(plain, sheet)
     assert grades == {65: "6", 66: "3", 67: "6", 68: "6"}
     assert "(67): This is a draft" in said
+    assert "(66): The worksheet's time is later than any in the download" in said
     assert set(returned(plain)) == set(rows)
     grade(plain, graded)
     assert totals(plain)["66"] == 3
@@ -159,7 +162,12 @@ def test_work_that_was_replaced_since_the_download_is_not_penalised(plain, tmp_p
     grade(plain, graded, "--roster", worksheet(tmp_path / "w.csv", rows))
     grades, said = filled(plain, worksheet(tmp_path / "w.csv", rows | {66: {"time": LATE}}))
     assert (grades[65], grades[66], totals(plain)["66"]) == ("6", "", 6)
-    assert "(66) has handed in again" in said
+    assert "(66): The student has handed in again" in said
+    assert (
+        "Later work not graded (1)"
+        in polygrade(plain, "grade", graded, "--roster", tmp_path / "w.csv").stdout
+    )
+    assert totals(plain)["66"] == 6
 
 
 def test_a_second_upload_needs_a_fresh_worksheet_and_spares_changed_grades(plain, tmp_path, graded):
@@ -224,3 +232,45 @@ def test_a_translated_worksheet(tmp_path, written):
         True,
         datetime(2026, 12, 31, 22, 44),
     )
+
+
+def test_a_change_of_team_is_listed(plain, tmp_path):
+    work = {
+        f"{team}_assignsubmission_file/a.ipynb": worth(plain, n).content()
+        for team, n in (("Red_1", 2), ("Blue_2", 4))
+    }
+    rows = {65: {"group": "Red"}, 66: {"group": "Blue"}}
+    grade(
+        plain,
+        write_zip(tmp_path / "d.zip", work),
+        "--roster",
+        worksheet(tmp_path / "w.csv", rows, teams=True),
+    )
+    grades, said = filled(
+        plain, worksheet(tmp_path / "w.csv", rows | {65: {"group": "Blue"}}, teams=True)
+    )
+    assert grades == {65: "4", 66: "4"}
+    assert "65, group: now in Blue, not in Red" in said
+    assert "now in Blue" in polygrade(plain, "show", "65").stdout
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "id,group\n65,P\n69,P",
+        "Identifier,Team\nParticipant 65,P\nParticipant 69,P",
+        "email;group\nS65@example.invalid;P\ns69@example.invalid;P",
+        "name,group\nSynthetic Student A,P\nSynthetic Student E,P",
+    ],
+)
+def test_pairs_that_moodle_does_not_know(plain, tmp_path, graded, table):
+    (tmp_path / "g.csv").write_text(
+        f"{table}\nnobody{table.splitlines()[0].count(';') * ';' or ','}Lost"
+    )
+    sheet = worksheet(tmp_path / "w.csv", {n: {} for n in range(65, 70)})
+    said = polygrade(
+        plain, "grade", graded, "--roster", sheet, "--groups", tmp_path / "g.csv"
+    ).stdout
+    assert "No work was found for these groups" in said and "g.csv: Lost." in said
+    assert filled(plain, sheet)[0][69] == "6"
+    assert 69 in returned(plain)

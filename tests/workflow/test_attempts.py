@@ -238,3 +238,23 @@ def test_a_folder_with_several_levels_can_be_kept_up_to_date(course, tmp_path):
     solved(course, LEVEL1).save(folder)
     grade(course, folder.parent)
     assert level_totals(course, LEVEL1) == {"student-01": "15.0"}
+
+
+def test_files_that_came_by_hand_get_their_time_from_the_download(plain, tmp_path):
+    polygrade(plain, "deadline", PLAIN, "2027-02-01 17:00", "--percent-per-day", 50)
+    notebook = worth(plain, 6)
+    grade(plain, notebook.save(tmp_path / "class" / A.username).parent)
+    upload = Upload(A, {"ps1.ipynb": notebook.content()}, SECOND)
+    grade(plain, platforms.download("blackboard", [upload], tmp_path / "d.zip"))
+    assert totals(plain) == {A.username: 3}
+
+
+def test_readable_work_counts_though_a_later_damaged_upload_was_graded_first(plain, tmp_path):
+    grade(plain, download(tmp_path / "b.zip", "blackboard", {A: b"{"}, SECOND))
+    for name in ("a.zip", "b.zip"):
+        work = {A: worth(plain, 4).content()} if name == "a.zip" else {A: b"{"}
+        grade(
+            plain,
+            download(tmp_path / name, "blackboard", work, FIRST if name == "a.zip" else SECOND),
+        )
+        assert totals(plain) == {A.username: 4}

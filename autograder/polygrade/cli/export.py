@@ -11,6 +11,14 @@ from polygrade.platforms.roster import read_roster
 from polygrade.system.terminal import counted, first_few, say, shortest
 from polygrade.workflow.export import Export, export
 
+_BEFORE_AN_UPLOAD = (
+    Concern.PASSED_OVER,
+    Concern.OUTDATED,
+    Concern.DRAFT,
+    Concern.GROUP,
+    Concern.LATE,
+)
+
 
 def run_export(
     course: Course,
@@ -50,9 +58,7 @@ def _tell(made: Export, sheet: Path | None) -> None:
         say(f"  {note}")
     for standing in made.standings:
         for concern in standing.notes:
-            if concern.kind in (Concern.DRAFT, Concern.PASSED_OVER) or (
-                concern.kind is Concern.LATE and sheet
-            ):
+            if concern.kind in _BEFORE_AN_UPLOAD:
                 say(f"  {standing.who}: {concern.text}")
     if waiting := [standing.who for standing in made.standings if standing.waiting]:
-        say(f"  Left blank until a person marks them ({len(waiting)}): {first_few(waiting)}")
+        say(f"  Not exported until a person marks them ({len(waiting)}): {first_few(waiting)}")

@@ -21,7 +21,7 @@ from polygrade.workflow.request import GradeRequest, Summary
 
 _MOST_LINES, _MOST_CAUSES = 25, 10
 _ONE_BY_ONE = (Concern.UNREADABLE, Concern.FAULT, Concern.PASSED_OVER)
-_IN_FULL = (Concern.DRAFT, Concern.LATE)
+_IN_FULL = (Concern.OUTDATED, Concern.DRAFT, Concern.GROUP, Concern.LATE)
 
 
 def run_grade(
@@ -55,7 +55,7 @@ def run_grade(
         if enrolled is not None:
             from polygrade.cli.term import tell_absent
 
-            tell_absent(enrolled, summary.standings)
+            tell_absent(enrolled, summary.everyone)
 
 
 def json_rows(summary: Summary) -> list[dict[str, Any]]:
@@ -80,6 +80,8 @@ def _tell(course: Course, summary: Summary, sandbox: Sandbox) -> None:
         groups[standing.assignment].append(standing)
     for standings in groups.values():
         _tell_assignment(standings)
+    for notice in summary.notices:
+        say(notice)
     for assignment, cause in summary.stopped.items():
         say(f"Not graded: {assignment}: {cause}")
     for student, cause in summary.unplaced.items():
@@ -90,10 +92,7 @@ def _tell(course: Course, summary: Summary, sandbox: Sandbox) -> None:
         "Files not graded",
         [": ".join(s) for s in summary.skipped],
     )
-    moved = [
-        f"{c.student}, {c.exercise}: {points(c.old)} → {points(c.new)} ({c.reason})"
-        for c in summary.moved
-    ]
+    moved = [change.in_words for change in summary.moved]
     listing("marks-moved", "Marks that moved", sorted(moved))
     if groups:
         say(f"Marks:    {shortest(course.root / 'grades.csv')}")

@@ -17,7 +17,9 @@ def run_gradescope_export(course: Course, asked: str | None) -> None:
     try:
         settings = msgspec.convert(dict(course.config.Gradescope), Settings)
     except msgspec.ValidationError as error:
-        raise course.error(f"c.Gradescope: {str(error).replace('$.', '')}") from error
+        cause = str(error).replace("$.", "")
+        limit = ", since Gradescope allows no more" if "<= 40" in cause else ""
+        raise course.error(f"c.Gradescope: {cause}{limit}") from error
     names = [course.require_assignment(asked)] if asked else course.assignments
     if not names:
         raise PolygradeError(f"{course.source} holds no assignment.")

@@ -9,6 +9,7 @@ from polygrade.course.settings import Course
 from polygrade.gradebook import deadlines, tables
 from polygrade.gradebook.attempts import counting, load_attempts
 from polygrade.gradebook.book import Book, gradebook_id
+from polygrade.gradebook.groups import as_member
 from polygrade.gradebook.opening import open_gradebook
 from polygrade.gradebook.roll import Roll
 from polygrade.gradebook.standings import Standings
@@ -182,6 +183,7 @@ def _show_case(book: Book, s: Standing) -> None:
         say(f"    {attempt.number}.{when} from {attempt.source or 'submitted/'}: {fate}{where}")
     say("  History:")
     rows = book.rows(tables.history, student=stored, assignment=s.assignment)
+    rows += book.rows(tables.history, student=as_member(s.student), assignment=s.assignment)
     for row in sorted(rows, key=lambda row: row.id):
         change = f"{row.exercise} {points(row.old)} → {points(row.new)}".strip()
         say(f"    {policy.show(row.at)}  {change}: {row.reason}")

@@ -4,19 +4,39 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 
 import msgspec
 
 from polygrade.gradebook import tables
 from polygrade.gradebook.book import Book, as_json
+from polygrade.gradebook.history import Change, log_changes
 from polygrade.model.attempt import Attempt, Member
 from polygrade.model.names import spellings, squashed
 
 
-def save_members(book: Book, assignment: str, members: list[Member]) -> None:
+def save_members(book: Book, assignment: str, members: list[Member]) -> list[Change]:
+    """Returns who has changed group, and so whose marks move."""
+    before = {
+        m.student: m.group for team in load_groups(book, assignment).members.values() for m in team
+    }
+    after = {member.student: member for member in members}
+    changes = []
+    for student in sorted(before.keys() | after.keys()) if before else ():
+        old, new = before.get(student), after[student].group if student in after else None
+        if old != new:
+            reason = f"now in {new or 'no group'}, not in {old or 'none'}"
+            changes.append(Change(assignment, student, "group", None, None, reason))
+    log_changes(book, [replace(change, student=as_member(change.student)) for change in changes])
     book.remove(tables.members, assignment=assignment)
-    rows = {m.student: {"student": m.student, "member": as_json(m)} for m in members}
-    book.add(tables.members, [{"assignment": assignment} | row for row in rows.values()])
+    rows = [{"student": student, "member": as_json(member)} for student, member in after.items()]
+    book.add(tables.members, [{"assignment": assignment} | row for row in rows])
+    return changes
+
+
+def as_member(student: str) -> str:
+    """A member's id in the history, where the same number may be a team's."""
+    return f"member/{student}"
 
 
 def load_groups(book: Book, assignment: str) -> "Groups":
@@ -44,7 +64,7 @@ class Groups:
             for key in set(spellings(member.name)):
                 self._names[key].append(member)
         # The platform's own list has every team, so work that fits none is nobody's.
-        self.are_the_platforms = any(m.origin for team in self.members.values() for m in team)
+        self.are_the_platforms = any(m.is_platforms for team in self.members.values() for m in team)
 
     def group_of(self, attempt: Attempt) -> tuple[str, Member | None]:
         """The group that handed it in, if that is certain, and under which member's id."""
@@ -61,4 +81,5 @@ class Groups:
     def _is_named(member: Member, attempt: Attempt) -> bool:
         """Before 4.1, Moodle names each member's copy `Group-Member`."""
         in_team = as_in_a_zip(attempt.name).startswith(f"{as_in_a_zip(member.group)}-")
-        return in_team or squashed(attempt.name) in spellings(member.name)
+        is_nameless = not (member.name or member.is_platforms)
+        return in_team or is_nameless or squashed(attempt.name) in spellings(member.name)

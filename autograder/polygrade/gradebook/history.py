@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 
 from polygrade.gradebook import tables
 from polygrade.gradebook.book import Book, now
+from polygrade.model.standing import points
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,13 @@ class Change:
     old: float | None
     new: float | None
     reason: str
+
+    @property
+    def in_words(self) -> str:
+        if self.old is self.new is None:
+            return f"{self.student}, {self.exercise}: {self.reason}"
+        move = f"{points(self.old)} → {points(self.new)}"
+        return f"{self.student}, {self.exercise}: {move} ({self.reason})"
 
 
 def log_changes(book: Book, changes: list[Change]) -> None:

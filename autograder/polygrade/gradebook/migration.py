@@ -19,7 +19,8 @@ from polygrade.model.attempt import Attempt
 from polygrade.model.marks import Scorecard
 
 _BUTTONS = (
-    b'c.Autograde.exporter_class = "polygrade.stock.Autograde"',
+    b'c.ExchangeFactory.collect = "polygrade.stock.Collect"',
+    b'c.Autograde.exporter_class = "polygrade.stock.GradeAll"',
     b'c.ExchangeFactory.release_feedback = "polygrade.stock.ReleaseFeedback"',
 )
 _ENTERED = """

@@ -54,24 +54,29 @@ class Roll:
                 alone.append(Author(attempt.student, attempt.name, [attempt]))
         members = []
         for group, attempts in teams.items():
+            earlier = (
+                a for one in attempts for a in self.attempts.get(gradebook_id(one.student), ())
+            )
+            uploads = {attempt.uploader or attempt.student: attempt.origin for attempt in earlier}
             for member in self.groups.members[group]:
                 mine = own.get(member.student)
                 ordered = sorted(attempts, key=lambda attempt: (attempt is not mine, _age(attempt)))
-                origin = member.origin or (None if mine else {})
                 student = mine.student if mine else member.student
+                origin = member.origin or uploads.get(student, {})
                 name = member.name or (mine.name if mine else "")
                 members.append(Author(student, name, ordered, group, origin))
         return sorted(alone + members, key=lambda author: author.student)
 
     def find(self, typed: str) -> list[Author]:
         """Those with this id or, failing that, this name or group."""
-        found = [a for a in self.authors if gradebook_id(a.student) == gradebook_id(typed)]
-        found = found or [a for a in self.authors if a.student.casefold() == typed.casefold()]
-        if not found and (named := self._names.find(typed)):
-            return [author for author in self.authors if author.student in named]
-        return (
-            found or [a for a in self.authors if a.group.casefold() == typed.casefold() != ""][:1]
-        )
+        by_id, key = self._by_id, gradebook_id(typed)
+        alike = by_id.get(key.casefold(), [])
+        found = [author for author in alike if gradebook_id(author.student) == key] or alike
+        named = () if found else self._names.find(typed)
+        found = found or [
+            a for s in named for a in by_id[gradebook_id(s).casefold()] if a.student == s
+        ]
+        return found or [a for a in self.authors if a.group and a.group == typed][:1]
 
     def find_one(self, typed: str) -> Author | None:
         if len(found := self.find(typed)) > 1:
@@ -97,6 +102,13 @@ class Roll:
                     )
                     doubts[stored].append(Note(Concern.LATE, text))
         return granted, doubts
+
+    @cached_property
+    def _by_id(self) -> dict[str, list[Author]]:
+        index = defaultdict(list)
+        for author in self.authors:
+            index[gradebook_id(author.student).casefold()].append(author)
+        return index
 
     @cached_property
     def _names(self) -> Names:

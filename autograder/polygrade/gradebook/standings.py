@@ -17,8 +17,21 @@ from polygrade.model.attempt import Attempt, Objection
 from polygrade.model.marks import Concern, Note, mark_key
 from polygrade.model.standing import Line, Standing
 
-_WORTH_A_LOOK = (Objection.UNREADABLE, Objection.STRAY, Objection.OLDER_DOWNLOAD)
+_WORTH_A_LOOK = (Objection.UNREADABLE, Objection.STRAY)
 _DRAFT = Note(Concern.DRAFT, "This is a draft: the student has not submitted it for grading.")
+
+_REPLACED = Note(
+    Concern.OUTDATED,
+    "The student has handed in again since the download, so no grade is put in the sheet. "
+    "Download the work again, and grade it with --roster.",
+)
+_MAYBE_REPLACED = Note(
+    Concern.OUTDATED,
+    "The worksheet's time is later than any in the download, so there may be newer work. If so, "
+    "download it again, and grade it with --roster.",
+)
+_BEHIND = Note(Concern.OUTDATED, "A newer attempt has been taken in. Run polygrade grade.")
+_APART = Note(Concern.GROUP, "Members handed in apart, and have different marks for their copies.")
 
 
 class Standings:
@@ -60,6 +73,12 @@ class Standings:
     def _standing(self, submission: Submission, attempt: Attempt) -> Standing:
         stored = submission.row.student_id
         notes = [*submission.scorecard.notes, *[_DRAFT] * attempt.draft]
+        if attempt.replaced_at:
+            notes.append(
+                _REPLACED if attempt.replaced_at != attempt.local_time else _MAYBE_REPLACED
+            )
+        if _is_behind(submission, attempt):
+            notes.append(_BEHIND)
         notes += self.roll.extensions[1].get(stored, [])
         notes += [
             Note(Concern.PASSED_OVER, f"A newer file does not count: {a.refused or a.objection}.")
@@ -117,7 +136,7 @@ class Standings:
         try:
             if self._is_closed and attempt.local_time:
                 timestamp = self._policy.time_of(attempt)
-            elif folder.is_dir() and not self._is_closed:
+            elif folder.is_dir() and not (self._is_closed or _is_behind(submission, attempt)):
                 timestamp = read_timestamp(folder, self._policy.likely_zones(course))
         except ValueError as error:
             timestamp = None
@@ -164,11 +183,18 @@ class Standings:
         return total
 
 
+def _is_behind(submission: Submission, attempt: Attempt) -> bool:
+    """Whether the marks, and so the time that goes with them, are still an earlier attempt's."""
+    return bool(submission.work) and attempt.work not in ("", submission.work)
+
+
 def _as_theirs(author: Author, found: list[Standing]) -> Standing:
     """Of identical copies of a group's work, the one that a person has marked counts."""
     chosen = found[0]
     if not _hand_marks(chosen):
         chosen = max((s for s in found if s.attempt.work == chosen.attempt.work), key=_hand_marks)
+    if len({s.total for s in found if s.total is not None}) > 1:
+        chosen = replace(chosen, notes=[*chosen.notes, _APART])
     origin = found[0].attempt.origin if author.origin is None else author.origin
     attempt = replace(chosen.attempt, origin=origin)
     return replace(

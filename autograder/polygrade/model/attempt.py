@@ -46,6 +46,8 @@ class Attempt(Struct, frozen=True, omit_defaults=True):
     source: str = ""  # the path that `grade` was given
     dated: datetime | None = None  # its newest entry, if it came in a zip
     fit: Fit = Fit.NAMED
+    uploader: str = ""  # if it is stored under a teammate's id
+    replaced_at: datetime | None = None  # when the platform got later work, on its clock
     is_listed: bool = False  # the platform's own sheet has confirmed whose it is
     is_repair: bool = False  # the instructor's doing
     refused: str = ""  # why its files were not taken
@@ -86,3 +88,4 @@ class Member(Struct, frozen=True):
     group: str
     aliases: tuple[str, ...] = ()  # other ids, such as a username
     origin: dict[str, str] = {}  # for their feedback, if the platform lists them
+    is_platforms: bool = False  # the platform itself knows the group

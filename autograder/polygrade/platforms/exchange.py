@@ -48,8 +48,13 @@ def read_exchange(folders: list[Path], assignments: Collection[str], rules: Exch
         if reason:
             download.skipped.append(Skipped(folder.name, "ignored", reason))
             continue
-        attempt = Attempt(found["student"], time=_time(folder, found["time"], rules.zones))
-        download.hand_ins.append(HandIn(attempt, files.regular_files(folder), found["assignment"]))
+        handed_in, origin = files.regular_files(folder), {}
+        if secret := handed_in.get("submission_secret.txt"):  # by which feedback is fetched
+            with secret.open(encoding="ascii", errors="replace") as file:
+                origin["secret"] = file.read(1000)
+        time = _time(folder, found["time"], rules.zones)
+        attempt = Attempt(found["student"], time=time, origin=origin)
+        download.hand_ins.append(HandIn(attempt, handed_in, found["assignment"]))
     download.hand_ins.sort(key=lambda hand_in: hand_in.attempt.time or datetime.min)
     return download
 

@@ -17,18 +17,30 @@ _HEADINGS = frozenset(IDS + FULL_NAMES + GIVEN_NAMES + FAMILY_NAMES)
 
 def read_roster(path: Path) -> list[Enrolled]:
     """The students of a platform's grade sheet, or of any table with an id column."""
-    return list(dict.fromkeys(person for _, person in _people(path)[1]))
+    return list(dict.fromkeys(person for _, person in _people(path, *IDS, "student")[1]))
 
 
-def read_groups(path: Path) -> list[Member]:
-    """From a roster that has a column of groups. Those with none work alone."""
-    header, people = _people(path)
+def read_groups(path: Path, roster: Path | None = None) -> list[Member]:
+    """From a table with a column of groups. A roster supplies each member's other ids and name."""
+    header, people = _people(path, *IDS, "student", *FULL_NAMES, *FAMILY_NAMES)
     if (column := header.find(*GROUPS)) is None:
         raise PolygradeError(f"{path.name} has no column of groups. Head it group or team.")
-    members: dict[str, Member] = {}
+    enrolled = read_roster(roster) if roster else []
+    directory, members = Directory(enrolled), dict[str, Member]()
     for row, person in ((row, person) for row, person in people if row.cell(column)):
-        student = "_".join(path_parts(person.ids[0])).lstrip(".") or "unnamed"
-        member = Member(student, person.name, row.cell(column), person.ids[1:])
+        ids = [
+            each.removeprefix("Participant ")
+            for each in person.ids
+            if header.find(*IDS, "student") is not None
+        ]
+        fits = (directory.by_id(Total(each, "", None, 0)) for each in ids)
+        found = next(filter(None, fits), None) or directory.by_name(
+            Total("0", person.name, None, 0)
+        )
+        listed = enrolled[min(found)] if len(found) == 1 else Enrolled((), "")
+        first, *others = dict.fromkeys([*listed.ids, *ids] or [person.name])
+        student = "_".join(path_parts(first)).lstrip(".") or "unnamed"
+        member = Member(student, listed.name or person.name, row.cell(column), tuple(others))
         if members.setdefault(student, member).group != member.group:
             raise PolygradeError(
                 f"{path.name}, line {row.line}: {student} is in {members[student].group} already."
@@ -36,7 +48,7 @@ def read_groups(path: Path) -> list[Member]:
     return list(members.values())
 
 
-def _people(path: Path) -> tuple[Header, list[tuple[Row, Enrolled]]]:
+def _people(path: Path, *keys: str) -> tuple[Header, list[tuple[Row, Enrolled]]]:
     grids = []
     for grid in readings(path):
         if layout := find_layout(grid):
@@ -46,18 +58,20 @@ def _people(path: Path) -> tuple[Header, list[tuple[Row, Enrolled]]]:
             break
         grids.append(grid)
     else:
-        header, people = _plain_list(grids)
+        header, people = _plain_list(grids, keys)
     if not people:
         raise PolygradeError(f"{path.name} lists no students under its headings.")
     return header, people
 
 
-def _plain_list(grids: list[Grid]) -> tuple[Header, list[tuple[Row, Enrolled]]]:
+def _plain_list(
+    grids: list[Grid], keys: tuple[str, ...]
+) -> tuple[Header, list[tuple[Row, Enrolled]]]:
     headers = [
         (grid, at, header)
         for grid in grids
         for at, header in enumerate(map(Header, grid.rows[:TITLE_ROWS]))
-        if header.find(*IDS, "student") is not None
+        if header.find(*keys) is not None
     ]
     if not headers:
         raise unrecognised(
@@ -67,7 +81,7 @@ def _plain_list(grids: list[Grid]) -> tuple[Header, list[tuple[Row, Enrolled]]]:
         headers, key=lambda each: (len(_HEADINGS.intersection(each[2].keys)), len(each[2].keys))
     )
     grid.require_whole()
-    rows = header.people(grid.rows[at + 1 :], header.find(*IDS, "student"))
+    rows = header.people(grid.rows[at + 1 :], header.find(*keys))
     return header, [(row, Enrolled(one.ids or (one.name,), one.name)) for row, one in rows]
 
 

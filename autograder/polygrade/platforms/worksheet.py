@@ -41,7 +41,7 @@ class Participant:
 
     @property
     def member(self) -> Member:
-        return Member(self.id, self.name, self.group, origin=moodle_origin(self.name, self.id))
+        return Member(self.id, self.name, self.group, (), moodle_origin(self.name, self.id), True)
 
 
 def read_worksheet(path: Path) -> list[Participant]:

@@ -43,7 +43,7 @@ def feedback_pages(standing: Standing, autograded: Path) -> dict[str, bytes]:
 def revision(standing: Standing, autograded: Path) -> str:
     """Each page carries this near its top, so that one that is up to date is not made again."""
     is_there = [(autograded / f"{n}.ipynb").is_file() for n in standing.notebooks]
-    shown = repr((replace(standing, attempt=None), is_there))
+    shown = repr((replace(standing, attempt=None), standing.attempt.origin, is_there))
     return hashlib.sha256(shown.encode(errors="replace")).hexdigest()
 
 

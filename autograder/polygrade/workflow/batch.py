@@ -79,6 +79,7 @@ def grade_class(
         _record(book, assignments, due, itertools.chain(refused, results), summary)
         for name, standings in publish(book, catalogue).items():
             asked = set(intake.chosen.get(name, ()))
+            summary.everyone += standings if asked else []
             summary.standings += [s for s in standings if s.attempt.student in asked]
     return summary
 

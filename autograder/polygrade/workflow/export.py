@@ -9,6 +9,7 @@ from polygrade.course.compile import compile_course
 from polygrade.gradebook import exports
 from polygrade.gradebook.book import Book
 from polygrade.gradebook.groups import Groups
+from polygrade.gradebook.history import Change
 from polygrade.gradebook.roll import Roll
 from polygrade.model.errors import PolygradeError
 from polygrade.model.names import titled
@@ -47,22 +48,23 @@ def export(book: Book, sheet: Path | None, asked: str | None, column: str | None
     course = book.course
     rolls = {name: Roll(book, name) for name in recorded(book) if asked in (None, name)}
     rolls = {name: roll for name, roll in rolls.items() if roll.authors}
-    outdated: set[str] = set()
+    regrouped: list[Change] = []
     if sheet and rolls and (worksheet := read_worksheet(sheet)):
         name = _assignment_of(sheet, worksheet, rolls)
         rolls = {name: rolls[name]}
         attempts = [attempt for author in rolls[name].authors for attempt in author.attempts]
         if any(attempt.platform == "moodle" for attempt in attempts):
-            note_teams(book, name, worksheet)
-        outdated = note_times(book, name, worksheet, attempts, is_with_download=False)
+            regrouped = note_teams(book, name, worksheet)
+        note_times(book, name, worksheet, attempts)
     everyone = publish(book, compile_course(course))
     made = [Export(n, course.root / "export" / n, everyone[n]) for n in rolls if n in everyone]
     if not made:
         raise PolygradeError(f"{asked or course.root} has no marks yet. Run polygrade grade.")
+    made[0].notes += [f"Changed group: {change.in_words}" for change in regrouped]
     if sheet:
         if column and made[1:]:
             raise PolygradeError(f"--column needs --assignment too: one of {', '.join(rolls)}.")
-        _fill(book, sheet, column, made, outdated)
+        _fill(book, sheet, column, made)
     for each in made:
         write_atomically(each.folder / "grades.csv", grades_table(each.standings))
         write_atomically(each.folder / "questions.csv", questions_table(each.standings))
@@ -93,21 +95,13 @@ def _assignment_of(sheet: Path, worksheet: list[Participant], rolls: dict[str, R
     return best[0]
 
 
-def _fill(
-    book: Book, sheet: Path, column: str | None, made: list[Export], outdated: set[str]
-) -> None:
+def _fill(book: Book, sheet: Path, column: str | None, made: list[Export]) -> None:
     """One sheet takes every assignment that it has a column for."""
     content = sheet_bytes(sheet)
     digest, columns, errors = hashlib.sha256(content).hexdigest(), dict[str, str](), []
     for each in made:
         ours = exports.exported_shares(book, each.assignment, digest)
-        ready = [s for s in each.standings if s.attempt.student not in outdated]
-        each.notes += [
-            f"{s.who} has handed in again since the download, so the cell is left. Download the "
-            "work again, and grade it with --roster."
-            for s in each.standings
-            if s.attempt.student in outdated
-        ]
+        ready = [s for s in each.standings if s.attempt.replaced_at in (None, s.attempt.local_time)]
         marks = [replace(total, exported=ours.get(total.student, ())) for total in totals(ready)]
         try:
             each.filled = filled = fill_sheet(sheet, marks, each.assignment, column, content)
@@ -152,6 +146,11 @@ def _pack_feedback(book: Book, made: Export) -> None:
                 "other students. Give the assignment's grading worksheet: polygrade export SHEET"
             )
             continue
+        if platform == "moodle" and not is_confirmed:
+            made.notes.append(
+                "If this is team work, do not upload this zip: Moodle would give its pages to "
+                "other students. Export with the grading worksheet instead."
+            )
         made.zips[platform] = made.folder / (f"feedback-{platform}.zip" if rank else "feedback.zip")
         feedback_zip(platform, map(returned, group), made.zips[platform])
         made.notes += [

@@ -78,4 +78,6 @@ def _for_the_exchange(course: Course, standing: Standing) -> dict[str, bytes]:
         if given.is_file() and not given.is_symlink():
             contents[name] = _top(given) or contents[name]
             write_atomically(autograded_folder(course, standing) / name, contents[name])
+    if own := standing.attempt.origin.get("secret") if standing.group else None:
+        contents["submission_secret.txt"] = own.encode()
     return contents

@@ -21,11 +21,14 @@ class GradeRequest:
     force: bool = False
     roster: Path | None = None
     groups: Path | None = None
+    only_new: bool = False  # leave out students who have work in submitted/
 
 
 @dataclass
 class Summary:
     standings: list[Standing] = field(default_factory=list)  # of those who were asked for
+    everyone: list[Standing] = field(default_factory=list)  # in the same assignments
+    notices: list[str] = field(default_factory=list)
     graded: int = 0
     unchanged: int = 0
     moved: list["Change"] = field(default_factory=list)

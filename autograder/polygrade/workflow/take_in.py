@@ -7,11 +7,14 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from polygrade.course.compile import Catalogue
+from polygrade.course.compile import Catalogue, compile_course
+from polygrade.course.settings import Course
 from polygrade.gradebook import deadlines, tables
-from polygrade.gradebook.attempts import Attempts, counting, in_order_begun
+from polygrade.gradebook.attempts import counting, in_order_begun
 from polygrade.gradebook.book import Book, gradebook_id
 from polygrade.gradebook.groups import load_groups, save_members
+from polygrade.gradebook.opening import open_gradebook
+from polygrade.gradebook.receiver import Receiver
 from polygrade.gradebook.roll import Roll
 from polygrade.gradebook.structure import sync_assignment
 from polygrade.model.attempt import Attempt, HandIn, Skipped
@@ -26,17 +29,31 @@ from polygrade.workflow.request import GradeRequest, Summary
 from polygrade.workflow.worksheets import note_teams, note_times
 
 
+def take_in(course: Course, request: GradeRequest) -> Summary:
+    """Without grading."""
+    summary = Summary()
+    with open_gradebook(course) as book:
+        Intake(book, compile_course(course), request, summary).run()
+    return summary
+
+
 class Intake:
     def __init__(
         self, book: Book, catalogue: Catalogue, request: GradeRequest, summary: Summary
     ) -> None:
         self._book, self._course, self._catalogue = book, book.course, catalogue
         self._request, self._summary = request, summary
-        self._members = read_groups(request.groups) if request.groups else None
         self._worksheet = read_worksheet(request.roster) if request.roster else []
+        self._members = None
+        if request.groups:
+            origins = {row.id: row.member.origin for row in self._worksheet}
+            members = read_groups(request.groups, request.roster)
+            self._members = [replace(m, origin=origins.get(m.student, {})) for m in members]
         self.chosen: dict[str, list[str]] = defaultdict(list)  # students' folders, by assignment
         self.work: dict[str, list[tuple[Attempt, dict[str, Path]]]] = {}  # what of it can be graded
-        self._attempts: dict[str, Attempts] = {}
+        held = self._course.submitted.glob("*/*") if request.only_new else ()
+        self._held = {(folder.name, folder.parent.name) for folder in held}
+        self._receivers: dict[str, Receiver] = {}
 
     def run(self) -> None:
         path, student = self._request.path, self._request.student
@@ -53,12 +70,22 @@ class Intake:
             )
         else:
             self._from_submitted(*parts[:2])
-        for name, attempts in self._attempts.items():
-            self.work[name] = [*filter(None, map(attempts.current, self.chosen[name]))]
+        for name, receiver in self._receivers.items():
+            self.work[name] = [*filter(None, map(receiver.current, self.chosen[name]))]
             note_times(
                 self._book, name, self._worksheet, [attempt for attempt, _ in self.work[name]]
             )
+            if self._members:
+                self._tell_idle_groups(name)
         self._book.commit()
+
+    def _tell_idle_groups(self, name: str) -> None:
+        roll = Roll(self._book, name)
+        if idle := sorted(roll.groups.members.keys() - {author.group for author in roll.authors}):
+            self._summary.notices.append(
+                f"No work was found for these groups of {self._request.groups}: {', '.join(idle)}. "
+                "If they did hand in, give the download's ids or full names, or add --roster."
+            )
 
     def _from_submitted(self, student: str | None = None, assignment: str | None = None) -> None:
         submitted, assignment = self._course.submitted, assignment or self._request.assignment
@@ -132,18 +159,18 @@ class Intake:
         else:
             assignment = self._catalogue.assignments[name]
             self._summary.moved += sync_assignment(self._book, assignment)
-            self._attempts[name] = Attempts(self._book, assignment)
-            if is_from_moodle:
-                note_teams(self._book, name, self._worksheet)
+            self._receivers[name] = Receiver(self._book, assignment)
             if self._members is not None:
-                save_members(self._book, name, self._members)
+                self._summary.moved += save_members(self._book, name, self._members)
+            elif is_from_moodle:
+                self._summary.moved += note_teams(self._book, name, self._worksheet)
 
     def _add(self, name: str, hand_ins: list[HandIn]) -> None:
-        if name not in self._attempts:
+        if name not in self._receivers:
             self.chosen[name] = [hand_in.attempt.student for hand_in in hand_ins]
             return
-        attempts, groups = self._attempts[name], load_groups(self._book, name)
-        counted = filter(None, map(counting, attempts.known.values()))
+        receiver, groups = self._receivers[name], load_groups(self._book, name)
+        counted = filter(None, map(counting, receiver.known.values()))
         carriers = {groups.group_of(attempt)[0]: attempt for attempt in counted}
         cutoffs = self._cutoffs(name)
         chosen: dict[str, None] = {}
@@ -151,19 +178,19 @@ class Intake:
             attempt = hand_in.attempt
             if attempt.is_repair:
                 attempt = replace(attempt, student=self._stored_id(attempt.student, name))
-            group = (
-                ""
-                if attempts.known.get(gradebook_id(attempt.student))
-                else groups.group_of(attempt)[0]
-            )
+            is_known = receiver.known.get(gradebook_id(attempt.student))
+            group = "" if is_known else groups.group_of(attempt)[0]
             if group:  # its work is stored, and so marked, once
                 carrier = carriers.setdefault(group, attempt)
-                attempt = replace(attempt, student=carrier.student, name=carrier.name)
-            if self._admits(attempt.student, name):
+                attempt = replace(
+                    attempt, student=carrier.student, name=carrier.name, uploader=attempt.student
+                )
+            is_held = self._request.only_new and (name, attempt.student) in self._held
+            if not is_held and self._admits(attempt.student, name):
                 chosen[attempt.student] = None
                 cutoff = cutoffs[gradebook_id(attempt.student)]
                 self._summary.skipped += filter(
-                    None, [attempts.add(hand_in._replace(attempt=attempt), cutoff)]
+                    None, [receiver.add(hand_in._replace(attempt=attempt), cutoff)]
                 )
         self.chosen[name] = list(chosen)
         self._book.commit()

@@ -1,62 +1,68 @@
 """Take teams, times and drafts from Moodle's worksheet, since its download has none of them."""
 
+from datetime import datetime, timedelta
+
 from msgspec.structs import replace
 
 from polygrade.gradebook import deadlines, tables
 from polygrade.gradebook.attempts import save_attempt
 from polygrade.gradebook.book import Book, now
 from polygrade.gradebook.groups import load_groups, save_members
+from polygrade.gradebook.history import Change
 from polygrade.gradebook.times import to_utc
 from polygrade.model.attempt import Attempt
 from polygrade.platforms.worksheet import Participant
 
+_SLACK = timedelta(minutes=1)
 
-def note_teams(book: Book, assignment: str, worksheet: list[Participant]) -> None:
-    if members := [participant.member for participant in worksheet if participant.group]:
-        save_members(book, assignment, members)
+
+def note_teams(book: Book, assignment: str, worksheet: list[Participant]) -> list[Change]:
+    members = [participant.member for participant in worksheet if participant.group]
+    return save_members(book, assignment, members) if members else []
 
 
 def note_times(
-    book: Book,
-    assignment: str,
-    worksheet: list[Participant],
-    attempts: list[Attempt],
-    is_with_download: bool = True,
-) -> set[str]:
-    """Returns the ids of the work that has been replaced in Moodle since it was downloaded."""
+    book: Book, assignment: str, worksheet: list[Participant], attempts: list[Attempt]
+) -> None:
     policy, groups = deadlines.load_policy(book, assignment), load_groups(book, assignment)
     by_id = {participant.id: participant for participant in worksheet if not participant.group}
     by_team = {participant.group: participant for participant in worksheet if participant.group}
-    outdated = set()
-    for attempt in (a for a in attempts if a.platform == "moodle" and a.number):
-        row = by_team.get(groups.group_of(attempt)[0]) or by_id.get(attempt.student)
+    attempts = [attempt for attempt in attempts if attempt.platform == "moodle" and attempt.number]
+    downloaded = max(filter(None, (attempt.dated for attempt in attempts)), default=None)
+    for attempt in attempts:
+        row = by_team.get(groups.group_of(attempt)[0]) or by_id.get(
+            attempt.uploader or attempt.student
+        )
         if not row:
             continue
-        if row.handed_in and attempt.local_time and row.handed_in < attempt.local_time:
-            continue  # an older worksheet
-        if not is_with_download and _is_newer(row, attempt, policy):
-            outdated.add(attempt.student)
-            continue
-        known = replace(
-            attempt, local_time=row.handed_in, late=row.late, draft=row.draft, is_listed=True
-        )
-        if known != attempt:
+        if (known := _with_row(attempt, row, downloaded, policy)) != attempt:
             save_attempt(book, assignment, known)
             policy.stamp(book.course.submitted / attempt.student / assignment, known)
-        if row.extended_to and not book.rows(
-            tables.extensions, assignment=assignment, student=row.id
-        ):
-            deadlines.grant_extension(
-                book, assignment, row.id, None, to_utc(row.extended_to, policy.timezone)
-            )
-    return outdated
+        granted = (
+            book.rows(tables.extensions, assignment=assignment, student=row.id)
+            if row.extended_to
+            else []
+        )
+        until = row.extended_to and to_utc(row.extended_to, policy.timezone)
+        if until and all(old.until and old.until < until for old in granted):
+            deadlines.grant_extension(book, assignment, row.id, None, until)
 
 
-def _is_newer(row: Participant, attempt: Attempt, policy: deadlines.Policy) -> bool:
-    if not row.handed_in:
-        return False
-    if attempt.local_time:
-        return row.handed_in > attempt.local_time
-    return bool(
-        attempt.arrived and attempt.arrived < to_utc(row.handed_in, policy.timezone) <= now()
-    )
+def _with_row(
+    attempt: Attempt, row: Participant, downloaded: datetime | None, policy: deadlines.Policy
+) -> Attempt:
+    """The row's time is not the attempt's if the student has handed in again since."""
+    time, known = row.handed_in, attempt.local_time
+    if time and known and time <= known:
+        return attempt if time < known else replace(attempt, draft=row.draft, late=row.late)
+    listed = replace(attempt, local_time=time, late=row.late, draft=row.draft, is_listed=True)
+    if not time:
+        return replace(listed, local_time=known)
+    is_past = to_utc(time, policy.timezone) <= now()
+    # A zip's dates may be in another zone, or those of its files, so alone they only raise a doubt.
+    is_after_zip = bool(downloaded and downloaded.year > 2000 and time > downloaded + _SLACK)
+    is_after_arrival = bool(attempt.arrived and attempt.arrived < to_utc(time, policy.timezone))
+    is_downloaded_since = bool(downloaded) and not is_after_zip
+    if (known and not is_downloaded_since) or (not known and is_past and is_after_arrival):
+        return replace(attempt, replaced_at=time, is_listed=True)
+    return replace(listed, replaced_at=time if is_past and is_after_zip else None)

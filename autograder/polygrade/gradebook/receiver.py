@@ -1,0 +1,189 @@
+"""Attempts are appended, never replaced. submitted/ holds the one that counts, a shelf the rest."""
+
+import contextlib
+import shutil
+import tempfile
+import time
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from polygrade.gradebook import deadlines
+from polygrade.gradebook.attempts import counting, load_attempts, save_attempt, work_among, work_in
+from polygrade.gradebook.book import Book, gradebook_id, now
+from polygrade.gradebook.counting import Contest
+from polygrade.gradebook.times import read_timestamp
+from polygrade.grader.identify import Identifier
+from polygrade.grader.uploads import has_work, refuse_oversized, with_repair
+from polygrade.model.assignment import Assignment
+from polygrade.model.attempt import BOOKKEEPING, FOLDER, Attempt, HandIn, Objection, Skipped
+from polygrade.model.errors import Unreadable
+from polygrade.system import files
+
+_OF_THE_UPLOAD = (
+    "platform",
+    "name",
+    "local_time",
+    "late",
+    "draft",
+    "is_listed",
+    "origin",
+    "serial",
+)
+
+
+class Receiver:
+    """Takes in one assignment's work, in one run. The caller commits."""
+
+    def __init__(self, book: Book, assignment: Assignment) -> None:
+        self._book, self._course, self._assignment = book, book.course, assignment
+        self._policy = deadlines.load_policy(book, assignment.name)
+        self.known = load_attempts(book, assignment.name)
+        everyones = [attempt for attempts in self.known.values() for attempt in attempts]
+        # Feedback may have shown the hidden inputs of every earlier run. Only work that is
+        # identical to what was there before can have learnt nothing from it.
+        self._draws = {attempt.work: attempt.draw for attempt in everyones}
+        self._draw = max((attempt.draw + 1 for attempt in everyones), default=0)
+        if not everyones and any(self._course.feedback.glob(f"*/{assignment.name}")):
+            self._draw = int(time.time())  # the gradebook was lost, and its count with it
+        self._serials = {attempt.serial: attempt.student for attempt in everyones}
+
+    def folder(self, attempt: Attempt) -> Path:
+        if attempt.kept_in:
+            return self._course.state / attempt.kept_in
+        return self._course.submitted / attempt.student / self._assignment.name
+
+    def current(self, student: str) -> tuple[Attempt, dict[str, Path]] | None:
+        """What is in submitted/ counts, whoever put it there."""
+        before = counting(self.known[gradebook_id(student)])
+        folder = self.folder(Attempt(student))
+        if not folder.is_dir():
+            return None
+        work, digest = work_in(folder)
+        if before and before.work == digest:
+            return before, work
+        attempt = replace(before or Attempt(student), is_repair=bool(before), source="")
+        if (stamped := self._stamp_in(folder)) != self._policy.time_of(attempt):
+            attempt = replace(attempt, local_time=None, time=stamped)
+        return self._append(
+            replace(attempt, work=digest, refused="", delivered="", replaced_at=None)
+        ), work
+
+    def add(self, hand_in: HandIn, cutoff: datetime | None = None) -> Skipped | None:
+        """Says what became of this attempt or the last, if one of them does not count."""
+        student = hand_in.attempt.student
+        current = found[0] if (found := self.current(student)) else None
+        earlier = self.known[gradebook_id(student)]
+        new, handed_in = self._described(hand_in, current, earlier)
+        if not current:
+            self._store(new, self._staged(new, handed_in))
+            return None
+        seen = next((old for old in reversed(earlier) if self._is_same(new, old)), None)
+        last = next((a for a in reversed(earlier) if not (a.is_repair or a.objection)), None)
+        times = (
+            new.time or self._policy.time_of(hand_in.attempt),
+            self._stamp_in(self.folder(current)),
+        )
+        if seen is current and (new.platform != current.platform or (times[0] and not times[1])):
+            seen = None  # the same files, and now we know how and when they came
+        is_no_news = seen is current or bool(seen and seen is last and not new.is_repair)
+        could_read = seen is current or bool(found and self._has_work(found[1]))
+        if is_no_news and could_read:
+            if new.dated and current.dated and new.dated >= current.dated:
+                self._update(current, dated=new.dated, origin=new.origin, late=new.late)
+            return None  # and so a repair that the instructor made stays
+        objection = Contest(new, current, seen, *times, cutoff).objection()
+        # Work that can be read counts before work that cannot, whichever came first.
+        if objection is not Objection.STRAY and could_read != self._has_work(handed_in):
+            objection = (objection or Objection.UNREADABLE) if could_read else None
+        elif is_no_news:
+            return None
+        label = f"{student}/{self._assignment.name}"
+        if objection:
+            kept = seen or self._store(
+                replace(new, objection=objection), self._staged(new, handed_in)
+            )
+            where = f" It is in {self.folder(kept)}" if kept.kept_in else ""
+            return Skipped(label, "superseded", f"{new.refused or objection}.{where}")
+        incoming = self._staged(new, handed_in)  # first, since a repair takes files from the old
+        shelved = self._update(current, kept_in=self._new_shelf(student))
+        shutil.move(self.folder(current), self.folder(shelved))
+        self._store(new, incoming)
+        return Skipped(label, "superseded", f"the earlier attempt is now in {self.folder(shelved)}")
+
+    def _described(
+        self, hand_in: HandIn, current: Attempt | None, earlier: list[Attempt]
+    ) -> tuple[Attempt, dict[str, Path]]:
+        new, handed_in = hand_in.attempt, hand_in.files
+        try:
+            refuse_oversized(handed_in)
+        except Unreadable as error:
+            new, handed_in = replace(new, refused=str(error)), {}
+        new = replace(new, delivered=files.digest(handed_in, new.local_time))
+        if self._serials.get(new.serial, new.student) != new.student:
+            new = replace(new, serial=0)  # a number that two students have orders nothing
+        if stamp := handed_in.get("timestamp.txt"):
+            new = replace(new, time=new.time or self._stamp_in(stamp.parent))
+        elif current and new.platform == FOLDER and not new.time:
+            # Work without a time of its own is no earlier than the upload that it follows.
+            upload = earlier[-1] if earlier[-1].objection is Objection.UNREADABLE else current
+            before = files.regular_files(self.folder(upload))
+            if new.is_repair:
+                handed_in = with_repair(before, handed_in, self._assignment, self._identifier)
+            handed_in = {n: before[n] for n in BOOKKEEPING if n in before} | handed_in
+            new = replace(new, **{field: getattr(upload, field) for field in _OF_THE_UPLOAD})
+            new = replace(new, dated=upload.dated) if new.is_repair else new
+        return replace(new, work=work_among(handed_in)[1]), handed_in
+
+    def _is_same(self, new: Attempt, old: Attempt) -> bool:
+        times = {self._policy.time_of(attempt) for attempt in (new, old)} - {None}
+        return new.delivered == old.delivered or (new.work == old.work and len(times) < 2)
+
+    def _staged(self, attempt: Attempt, handed_in: dict[str, Path]) -> Path:
+        incoming = self._course.state / "incoming"
+        shutil.rmtree(incoming, ignore_errors=True)
+        incoming.mkdir()
+        files.copy_files(handed_in, incoming)
+        self._policy.stamp(incoming, attempt)
+        return incoming
+
+    def _store(self, attempt: Attempt, incoming: Path) -> Attempt:
+        if attempt.objection:
+            attempt = replace(attempt, kept_in=self._new_shelf(attempt.student))
+        self.folder(attempt).parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(incoming, self.folder(attempt))
+        return self._append(attempt)
+
+    def _append(self, attempt: Attempt) -> Attempt:
+        earlier = self.known[gradebook_id(attempt.student)]
+        draw = self._draws.get(attempt.work, self._draw)
+        earlier.append(replace(attempt, number=len(earlier) + 1, arrived=now(), draw=draw))
+        save_attempt(self._book, self._assignment.name, earlier[-1])
+        return earlier[-1]
+
+    def _update(self, attempt: Attempt, **changes: object) -> Attempt:
+        changed = replace(attempt, **changes)
+        if changed != attempt:
+            self.known[gradebook_id(attempt.student)][attempt.number - 1] = changed
+            save_attempt(self._book, self._assignment.name, changed)
+        return changed
+
+    def _new_shelf(self, student: str) -> str:
+        shelf = self._course.state / "superseded" / self._assignment.name / student
+        shelf.mkdir(parents=True, exist_ok=True)
+        place = Path(tempfile.mkdtemp(prefix=f"{datetime.now():%Y-%m-%d-%H%M%S}-", dir=shelf))
+        return (place / self._assignment.name).relative_to(self._course.state).as_posix()
+
+    def _stamp_in(self, folder: Path) -> datetime | None:
+        with contextlib.suppress(ValueError):
+            return read_timestamp(folder, self._policy.likely_zones(self._course))
+        return None
+
+    def _has_work(self, handed_in: dict[str, Path]) -> bool:
+        return has_work(handed_in, self._assignment, self._identifier)
+
+    @cached_property
+    def _identifier(self) -> Identifier:
+        return Identifier.beside(self._assignment)
