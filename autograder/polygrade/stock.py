@@ -152,7 +152,10 @@ class ReleaseFeedback(ExchangeReleaseFeedback):
             _publish(self.coursedir.root)
         except PolygradeError as error:
             self.fail(str(error))
-        (_machines_own("release_feedback", self) or super()).start()
+        if plugin := _machines_own("release_feedback", self):
+            plugin.start()
+        else:
+            super().start()
 
 
 def _machines_own(step: str, ours: Any) -> Any:

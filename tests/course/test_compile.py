@@ -61,6 +61,10 @@ def test_however_the_call_is_written_a_blank_answer_gets_nothing(course):
         'name = "poly_mse"\npolycheck.check(name)',
         'test = polycheck.check\ntest("poly_mse")',
         'polycheck.check("poly_value")',
+        '# polycheck.check("poly_mse")',
+        'print("Later.")  # polycheck.check("poly_mse")',
+        'polycheck.passes("poly_mse")',
+        "",
         'files = !ls\npolycheck.check("poly_mse")',
     ],
 )
@@ -202,3 +206,11 @@ def test_a_slip_in_the_limits_is_named(tmp_path, limits, cause):
     configure(plain_course(tmp_path), f"c.Polygrade.assignments = {limits}")
     with pytest.raises(PolygradeError, match=f"nbgrader_config.py.*{cause}"):
         compile_assignment(Course.load(tmp_path), PLAIN)
+
+
+def test_one_levels_broken_solutions_stop_no_other(course):
+    with (course / "solutions" / "level5.py").open("a") as solutions:
+        solutions.write("\ndef unfinished(:")
+    solved(course).save(course / "submitted" / "student-01" / LEVEL)
+    assert sum(scores(grade(course))["student-01"].values()) == 25
+    assert "solutions" in polygrade(course, "build", "level5_mastery", ok=False).stderr

@@ -76,7 +76,14 @@ class StandIn:
             score = automatic(version).get(item.name, 0.0)
             verdict = Verdict(Outcome.WRONG, score and score / item.points, "")
             marks.append(
-                Mark(PLAIN, item.name, item.points, score, verdict, answer_to(item.name, version))
+                Mark(
+                    item.notebook,
+                    item.name,
+                    item.points,
+                    score,
+                    verdict,
+                    answer_to(item.name, version),
+                )
             )
         return Graded(Scorecard(marks, sandbox="none"), {PLAIN: b'{"cells": [], "metadata": {}}'})
 
@@ -255,3 +262,15 @@ def test_one_standing_reads_one_students_marks(term, monkeypatch):
         standings = Standings(book, PLAIN)
         (standing,) = standings.of(standings.roll.find(STUDENT.name))
     assert (standing.total, settled) == (4.5, [STUDENT.username])
+
+
+def test_hand_marks_outlast_a_change_of_name_in_the_master(term):
+    master = term.root / "source" / PLAIN / "ps1.ipynb"
+    text = master.read_text()
+    for version in (text.replace('"grade_id": "why"', '"grade_id": "because"'), text):
+        master.write_text(version)
+        term.grade()
+    assert term.scores() == {TESTED: 1.5, WRITTEN: 3}
+    master.rename(master.with_name("Problem 1.ipynb"))
+    assert term.grade().moved == []
+    assert term.scores() == {TESTED: 1.5, WRITTEN: 3}

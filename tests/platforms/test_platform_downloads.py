@@ -35,7 +35,7 @@ def test_every_file_is_accounted_for_once(read, tmp_path, platform, wrapper, fla
     files = {wrapper + name: data for name, data in entries(platform, uploads, flat=flat).items()}
     files |= {"notes.txt": b"", f"{wrapper}.DS_Store": b""}
     found = read(files)
-    first, second = found.hand_ins
+    *earlier, first, second = found.hand_ins
     assert found.platform == platform
     assert set(first.files) == {"level1.ipynb", "my - 1_2_help.py"}
     assert first.files["level1.ipynb"].read_bytes() == b"new"
@@ -47,8 +47,7 @@ def test_every_file_is_accounted_for_once(read, tmp_path, platform, wrapper, fla
         str(path.relative_to(tmp_path)) for one in found.hand_ins for path in one.files.values()
     ]
     assert sorted(used + [skip.file for skip in found.skipped]) == sorted(files)
-    superseded = [skip for skip in found.skipped if skip.status == "superseded"]
-    assert len(superseded) == (2 if first.attempt.local_time else 0)
+    assert [one.attempt.local_time for one in earlier] == [EARLY] * bool(first.attempt.local_time)
 
 
 @pytest.mark.parametrize("platform", PLATFORMS)
@@ -70,8 +69,7 @@ def test_namesakes_never_merge(read, platform):
 )
 def test_only_a_whole_attempt_supersedes(read, platform, later, counts):
     uploads = [Upload(A, {"level1.ipynb": b""}, EARLY), Upload(A, {later: b""}, LATER)]
-    (hand_in,) = read(entries(platform, uploads)).hand_ins
-    assert hand_in.attempt.local_time == counts
+    assert read(entries(platform, uploads)).hand_ins[-1].attempt.local_time == counts
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,7 @@ from courses import (
     worth,
 )
 from platform_samples import Upload
+from polygrade.system.archive import unpack
 
 A, B, C = platforms.students(3)
 FIRST, SECOND = datetime(2027, 2, 1, 9), datetime(2027, 2, 2, 9)
@@ -258,3 +259,38 @@ def test_readable_work_counts_though_a_later_damaged_upload_was_graded_first(pla
             download(tmp_path / name, "blackboard", work, FIRST if name == "a.zip" else SECOND),
         )
         assert totals(plain) == {A.username: 4}
+
+
+@pytest.mark.parametrize("platform", ["blackboard", "brightspace"])
+def test_a_damaged_last_attempt_in_one_download(plain, tmp_path, platform):
+    uploads = [
+        Upload(A, {"a.ipynb": worth(plain, 4).content()}, FIRST),
+        Upload(A, {"a.ipynb": b"{"}, SECOND),
+    ]
+    for _ in range(2):
+        grade(plain, platforms.download(platform, uploads, tmp_path / "d.zip"))
+        assert totals(plain) == {A.id(platform): 4}
+
+
+def test_an_older_download_that_was_unzipped(plain, tmp_path):
+    grade(
+        plain, download(tmp_path / "b.zip", "moodle", {A: worth(plain, 6).content()}, dated=SECOND)
+    )
+    older = download(tmp_path / "a.zip", "moodle", {A: worth(plain, 2).content()}, dated=FIRST)
+    unpack(older, tmp_path / "a")
+    grade(plain, tmp_path / "a")
+    assert totals(plain) == {A.id("moodle"): 6}
+
+
+def test_a_penalty_that_moves_is_listed_and_a_closed_one_does_not(plain):
+    polygrade(
+        plain, "deadline", PLAIN, "2027-02-01 12:00", "--timezone", "UTC", "--percent-per-day", 50
+    )
+    stamp = worth(plain, 6).save(plain / "submitted" / "a" / PLAIN) / "timestamp.txt"
+    stamp.write_text("2027-02-01 13:00:00 UTC")
+    assert "Marks that moved" not in polygrade(plain, "grade").stdout
+    stamp.write_text("2027-02-01 10:00:00 UTC")
+    assert "a, late penalty: 3 → 0" in polygrade(plain, "grade").stdout
+    stamp.write_text("2027-02-01 10:00:00 EST")
+    polygrade(plain, "close", PLAIN)
+    assert totals(plain) == {"a": 6}

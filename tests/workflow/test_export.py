@@ -14,6 +14,7 @@ from courses import (
     mark_by_hand,
     polygrade,
     solved,
+    totals,
     worth,
 )
 from platform_samples import Upload
@@ -112,3 +113,19 @@ def test_canvas_is_told_of_each_late_student_and_gets_no_false_pdf(plain, tmp_pa
     assert "attach the page in 41001/" in polygrade(plain, "export").stdout
     with zipfile.ZipFile(plain / "export" / PLAIN / "feedback.zip") as archive:
         assert [name for name in archive.namelist() if "41001" in name] == ["41001/ps1.html"]
+
+
+@pytest.mark.parametrize("with_download", [False, True])
+def test_a_wrong_table_of_groups_can_be_put_right(plain, tmp_path, with_download):
+    uploads = [
+        Upload(p, {"ps1.ipynb": worth(plain, n).content()})
+        for p, n in ((A, 6), (C, 0), (D, 2), (E, 4))
+    ]
+    download, groups = platforms.download("canvas", uploads, tmp_path / "d.zip"), tmp_path / "g.csv"
+    groups.write_text("id,group\n41001,One\n41002,One\n41003,One\n41004,-\n41005,-")
+    said = polygrade(plain, "grade", download, "--groups", groups).stdout
+    assert "Members handed in different files. Those of 41003 count." in said
+    groups.write_text("id,group\n41001,One\n41002,One\n41003,Two")
+    for _ in range(2):
+        polygrade(plain, "grade", *[download] * with_download, "--groups", groups)
+        assert totals(plain) == {"41001": 6, "41002": 6, "41003": 0, "41004": 2, "41005": 4}

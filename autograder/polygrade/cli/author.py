@@ -10,7 +10,7 @@ from polygrade.course.settings import Course
 from polygrade.course.surroundings import safe_surroundings
 from polygrade.model.errors import PolygradeError
 from polygrade.sandbox.settings import Sandbox
-from polygrade.system.terminal import counted, say, shortest
+from polygrade.system.terminal import counted, first_few, say, shortest
 from polygrade.workflow.building import build
 
 
@@ -32,7 +32,9 @@ def run_build(course: Course, asked: list[str] | None, with_solutions: bool) -> 
         folder = write_self_study(course, [compile_assignment(course, name) for name in levels])
         say(f"Wrote the self-study edition, with every answer, to {shortest(folder)}.")
         return
-    build(course, levels)
+    if moved := build(course, levels):
+        gone = first_few(sorted({change.exercise for change in moved}))
+        say(f"Cells that had marks are gone: {gone}. Hand marks return with a cell's id.")
     folders = [course.exercises, course.release, course.root / "handouts"]
     places = ", ".join(shortest(folder) for folder in folders if folder.is_dir())
     say(f"Built {counted(len(levels), 'assignment')} in {places}.")

@@ -107,8 +107,8 @@ def run_extend(
 def run_close(course: Course, assignment: str, reopen: bool) -> None:
     with open_gradebook(course) as book:
         _assignment(book, assignment)
-        standings = publish(book, compile_course(course)).get(assignment, [])
-        deadlines.set_closed(book, assignment, not reopen)
+        deadlines.set_closed(book, assignment, not reopen)  # first, or this very release applies
+        standings = [] if reopen else publish(book, compile_course(course)).get(assignment, [])
     if reopen:
         say(f"{assignment} is open. The next polygrade grade applies whatever has changed.")
         return

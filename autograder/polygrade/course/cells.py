@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from polygrade.course.reference import reference_code
 from polygrade.course.self_checks import SelfChecks
 from polygrade.model.assignment import Item, Marking, MasterCell, Runs
+from polygrade.model.errors import PolygradeError
 from polygrade.model.notebook import Cell
 
 
@@ -62,6 +63,8 @@ def _compile(notebook: str, cell: Stages, calls: SelfChecks, has_checks: bool) -
         marking = Marking.TASK if flags.get("task") else Marking.WRITTEN
         if is_code and not is_answer:
             calls.require_plain(source, grade_id)
+            if has_checks and not source.strip():
+                raise PolygradeError(f"the cell {grade_id} is empty, so it would pass anyone.")
             marking = Marking.CHECKS if self_checks else Marking.TEST
         points = float(flags.get("points", 0))
         item = Item(notebook, grade_id, points, marking, [], cell.rubric, cell.explanation)

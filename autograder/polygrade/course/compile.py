@@ -31,7 +31,7 @@ _IGNORED = [".ipynb_checkpoints", "*.pyc", "__pycache__", "feedback"]
 class _Prepared(msgspec.Struct):
     inputs: str  # a digest
     notebooks: list[MasterNotebook]
-    homes: dict[str, str] | None  # None without hidden checks
+    checks: HiddenChecks | None
 
 
 @dataclass(frozen=True)
@@ -75,12 +75,12 @@ def compile_assignment(course: Course, name: str, around: Surroundings | None = 
     prepared = _prepared(course, name, given, data)
     notebooks = [replace(n, kernel=find_kernelspec(course, n.metadata)) for n in prepared.notebooks]
     checks, hidden = None, {}
-    if prepared.homes is not None:
+    if prepared.checks:
         given = data | given
         hidden = {f"exercises/{place}": path for place, path in data.items()}
         hidden |= files.course_files(course.solutions, "solutions/")
         hidden |= files.course_files(course.checks, "autograder/checks/")
-        checks = HiddenChecks(str(course.root), list(hidden), prepared.homes)
+        checks = replace(prepared.checks, root=str(course.root), files=list(hidden))
     to_edit = list(course.setting("Autograde.exclude_overwriting", {}).get(name, []))
     limits = course.limits(name)
     digest = files.digest(hidden | given, msgspec.json.encode([notebooks, to_edit, limits]))

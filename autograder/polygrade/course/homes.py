@@ -1,25 +1,39 @@
-"""Where `solutions` defines a name twice, find the definition that is an assignment's own."""
+"""Find which parts of `solutions` are an assignment's own, so that no other's get in its way."""
 
 import ast
 import contextlib
 from collections import Counter
-from pathlib import Path
 
 from polygrade.course.settings import Course
-from polygrade.model.code import bound_names, statements
+from polygrade.model.assignment import HiddenChecks
+from polygrade.model.code import bound_names, compiles, defined_names, statements
 from polygrade.model.errors import PolygradeError, Unreadable
 from polygrade.system import files
 from polygrade.system.ipynb import read_cells
 
 
-def find_homes(course: Course, assignment: str) -> dict[str, str]:
-    """The module to take each such reference from."""
-    modules = {
-        f"solutions.{name[:-3]}".replace("/", ".").removesuffix(".__init__"): _definitions(path)
+def own_solutions(course: Course, assignment: str) -> HiddenChecks:
+    """Without its list of files."""
+    sources = {
+        f"solutions.{name[:-3]}".replace("/", ".").removesuffix(".__init__"): path.read_text(
+            encoding="utf-8-sig", errors="replace"
+        )
         for name, path in files.course_files(course.solutions).items()
         if name.endswith(".py")
     }
     mine = _exercises(course, assignment)
+    broken = [
+        module for module, source in sources.items() if not compiles(source) and "." in module
+    ]
+    left_out = [m for m in broken if not mine & defined_names(sources[m])]
+    modules = {module: _definitions(source) for module, source in sources.items()}
+    return HiddenChecks(str(course.root), [], _homes(course, assignment, mine, modules), left_out)
+
+
+def _homes(
+    course: Course, assignment: str, mine: set[str], modules: dict[str, Counter[str]]
+) -> dict[str, str]:
+    """The module to take each reference from, where there are several."""
     homes = {
         name: own for name in mine if name in modules.get(own := f"solutions.{assignment}", ())
     }
@@ -41,8 +55,8 @@ def find_homes(course: Course, assignment: str) -> dict[str, str]:
     return homes
 
 
-def _definitions(path: Path) -> Counter[str]:
-    code = statements(path.read_text(encoding="utf-8-sig", errors="replace"))
+def _definitions(source: str) -> Counter[str]:
+    code = statements(source)
     own = (s for s in code if not isinstance(s, ast.Import | ast.ImportFrom))
     return Counter(name for statement in own for name in bound_names(statement))
 

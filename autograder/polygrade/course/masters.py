@@ -18,7 +18,7 @@ from traitlets import import_item
 from polygrade.course.cells import Stages, compile_cells
 from polygrade.course.config import EXECUTE, setting
 from polygrade.course.figures import draw_figures
-from polygrade.course.homes import find_homes
+from polygrade.course.homes import own_solutions
 from polygrade.course.self_checks import SelfChecks
 from polygrade.course.settings import Course
 from polygrade.grader.judge.collect import import_solutions
@@ -32,21 +32,21 @@ _STUB_AFTER_BLANK = re.compile(r"(= \.\.\..*)\n+# YOUR CODE HERE\nraise NotImple
 
 def prepare(
     course: Course, assignment: str, given: dict[str, Path]
-) -> tuple[list[MasterNotebook], dict[str, str] | None]:
-    """The notebooks and, if they have hidden checks, the homes of their references."""
+) -> tuple[list[MasterNotebook], HiddenChecks | None]:
+    """The notebooks and, if they have hidden checks, where their references are."""
     masters = {path: _read(path) for path in course.masters(assignment)}
-    homes = solutions = None
+    checks = solutions = None
     if any(map(_calls_self_check, masters.values())):
-        homes = find_homes(course, assignment)
+        checks = own_solutions(course, assignment)
         with _blaming(course.solutions):
-            solutions = import_solutions(HiddenChecks(str(course.root), [], homes))
+            solutions = import_solutions(checks)
     notebooks = []
     for path, notebook in masters.items():
         with _blaming(path), contextlib.chdir(course.root):
             if solutions:
                 draw_figures(course, path, notebook.cells, given)
             notebooks.append(_prepare_notebook(course, path, notebook, solutions))
-    return notebooks, homes
+    return notebooks, checks
 
 
 @contextlib.contextmanager

@@ -1,6 +1,7 @@
 """Find a master's calls of the self-check. Nothing else reads code to learn what an exercise is."""
 
 import ast
+import re
 from collections.abc import Iterable
 
 from polygrade.model.code import bound_names, statements, used_names
@@ -42,8 +43,17 @@ class SelfChecks:
         if other := next((name for name in named if name != grade_id), None):
             raise PolygradeError(f"the graded cell {grade_id} checks {other} instead.")
         is_hidden = any(self._mentions(s) or used_names(s) & self._wrappers for s in code)
-        if not named and (is_hidden or (not code and "polycheck.check" in _uncommented(source))):
-            raise PolygradeError(f"the cell {grade_id} cannot be read. {_FORM.format(grade_id)}.")
+        is_disabled = re.search(
+            rf"""check\(\s*(name\s*=\s*)?["']{re.escape(grade_id)}["']""", source
+        )
+        is_idle = re.search(r"^[^#\n]*polycheck\.(passes|progress)\b", source, re.MULTILINE)
+        is_unread = not code and "polycheck" in source
+        if not named and (
+            is_hidden or is_unread or is_idle or (is_disabled and "polycheck" in source)
+        ):
+            raise PolygradeError(
+                f"the cell {grade_id} would check nothing. {_FORM.format(grade_id)}."
+            )
 
     def _mentions(self, statement: ast.stmt) -> bool:
         return any(map(self._is_check, ast.walk(statement)))
@@ -70,7 +80,3 @@ def _literal(call: ast.Call) -> str:
         case [ast.Constant(value=str(name))]:
             return name
     return ""
-
-
-def _uncommented(source: str) -> str:
-    return "\n".join(line.partition("#")[0] for line in source.splitlines())

@@ -51,11 +51,12 @@ class Contest:
         if new.platform != current.platform:
             return None
         if new.dated and current.dated and abs(new.dated - current.dated) > _CLOCK_SLACK:
-            return new.dated > current.dated
+            # Copying a folder makes its files look new, and never old.
+            return False if new.dated < current.dated else new.came_in_a_zip or None
         if new.serial and current.serial and new.serial != current.serial:
             return new.serial > current.serial
         return None
 
     def _is_same_place_again(self) -> bool:
         """A folder that gave the work that counts, and now holds something else."""
-        return not self.new.dated and self.new.source == self.current.source
+        return not self.new.came_in_a_zip and self.new.source == self.current.source

@@ -21,6 +21,8 @@ class Change:
         if self.old is self.new is None:
             return f"{self.student}, {self.exercise}: {self.reason}"
         move = f"{points(self.old)} → {points(self.new)}"
+        if not self.exercise:
+            return f"{self.student}, {self.reason}: {move}"
         return f"{self.student}, {self.exercise}: {move} ({self.reason})"
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import csv
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -74,6 +75,8 @@ def _attempts(course: Course, assignment: str, receipt: Any, work: str) -> Itera
     if last.platform == "moodle" and last.student.isdigit():  # a form that 4.1 imports too
         prefix = f"{last.name.replace('_', ' ')}_{last.student}_assignsubmission_file_/"
         last = replace(last, origin={"prefix": prefix})
+    if upload := re.search(r"_(?:\d+|anon_\w{5})_(\d{1,18})_", last.origin.get("upload", "")):
+        last = replace(last, serial=int(upload[1]))
     shelf = course.state / "superseded" / assignment / last.student
     earlier = sorted(
         place / assignment for place in shelf.glob("*") if (place / assignment).is_dir()

@@ -4,6 +4,7 @@ import contextlib
 import shutil
 import tempfile
 import time
+from collections.abc import Callable
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -91,7 +92,7 @@ class Receiver:
         is_no_news = seen is current or bool(seen and seen is last and not new.is_repair)
         could_read = seen is current or bool(found and self._has_work(found[1]))
         if is_no_news and could_read:
-            if new.dated and current.dated and new.dated >= current.dated:
+            if new.came_in_a_zip and new.dated and new.dated >= (current.dated or new.dated):
                 self._update(current, dated=new.dated, origin=new.origin, late=new.late)
             return None  # and so a repair that the instructor made stays
         objection = Contest(new, current, seen, *times, cutoff).objection()
@@ -112,6 +113,23 @@ class Receiver:
         shutil.move(self.folder(current), self.folder(shelved))
         self._store(new, incoming)
         return Skipped(label, "superseded", f"the earlier attempt is now in {self.folder(shelved)}")
+
+    def give_back(self, student: str, is_foreign: Callable[[Attempt], bool]) -> list[HandIn]:
+        """Take out what others handed in for a group that they are no longer in."""
+        earlier, current = self.known[student], counting(self.known[student])
+        foreign = [a for a in earlier if a.objection is not Objection.REGROUPED and is_foreign(a)]
+        taken = []
+        for attempt in (attempt for attempt in foreign if attempt.kept_in or attempt is current):
+            kept_in = attempt.kept_in or self._new_shelf(attempt.student)
+            shelved = self._update(attempt, kept_in=kept_in, objection=Objection.REGROUPED)
+            if attempt is current:
+                shutil.move(self.folder(attempt), self.folder(shelved))
+            theirs = replace(attempt.as_uploaded, kept_in="", objection=None)
+            taken.append(HandIn(theirs, files.regular_files(self.folder(shelved))))
+        if current in foreign and (own := [a for a in earlier if a.kept_in and not a.objection]):
+            restored = replace(own[-1], kept_in="")
+            self._store(restored, self._staged(restored, files.regular_files(self.folder(own[-1]))))
+        return taken
 
     def _described(
         self, hand_in: HandIn, current: Attempt | None, earlier: list[Attempt]
@@ -138,6 +156,8 @@ class Receiver:
         return replace(new, work=work_among(handed_in)[1]), handed_in
 
     def _is_same(self, new: Attempt, old: Attempt) -> bool:
+        if old.objection is Objection.REGROUPED:
+            return False
         times = {self._policy.time_of(attempt) for attempt in (new, old)} - {None}
         return new.delivered == old.delivered or (new.work == old.work and len(times) < 2)
 

@@ -57,7 +57,7 @@ class Roll:
             earlier = (
                 a for one in attempts for a in self.attempts.get(gradebook_id(one.student), ())
             )
-            uploads = {attempt.uploader or attempt.student: attempt.origin for attempt in earlier}
+            uploads = {attempt.as_uploaded.student: attempt.origin for attempt in earlier}
             for member in self.groups.members[group]:
                 mine = own.get(member.student)
                 ordered = sorted(attempts, key=lambda attempt: (attempt is not mine, _age(attempt)))
@@ -96,6 +96,7 @@ class Roll:
                 if len(fits) == 1:
                     granted[stored] = max(extension, granted.get(stored, extension))
                 elif extension:
+                    granted.setdefault(stored, timedelta(0))
                     text = (
                         f"The extension for {row.student!r} fits {_either(fits)}, so it is not "
                         "applied. Grant it again by id, and withdraw this one with --days 0."

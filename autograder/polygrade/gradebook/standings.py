@@ -45,6 +45,7 @@ class Standings:
         self._due: datetime | None = self._submissions.row.duedate
         self._policy = deadlines.load_policy(book, name)
         self._is_closed = bool(deadlines.closed_at(book, name))
+        self.moved: list[Change] = []  # penalties that changed with the lateness itself
         items = assignment.items if assignment else []
         self._order = [mark_key(item.notebook, item.name) for item in items]
         self._owners = {
@@ -77,6 +78,16 @@ class Standings:
             notes.append(
                 _REPLACED if attempt.replaced_at != attempt.local_time else _MAYBE_REPLACED
             )
+        by_member = {
+            a.as_uploaded.student: a.work
+            for a in self.roll.attempts.get(stored, [])
+            if not a.objection
+        }
+        if len(set(by_member.values())) > 1:
+            text = (
+                f"Members handed in different files. Those of {attempt.as_uploaded.student} count."
+            )
+            notes.append(Note(Concern.GROUP, text))
         if _is_behind(submission, attempt):
             notes.append(_BEHIND)
         notes += self.roll.extensions[1].get(stored, [])
@@ -176,9 +187,9 @@ class Standings:
             total = round(total + lost, 6)
         if submission.stored and total != before.penalty:
             stored = submission.row.student_id
-            log_changes(
-                self._book, [Change(self._name, stored, "", before.penalty, total, "late penalty")]
-            )
+            change = Change(self._name, stored, "", before.penalty, total, "late penalty")
+            log_changes(self._book, [change])
+            self.moved += [change] * (late != before.penalised[1])
         self._submissions.save_adjustments(submission, penalty=total, penalised=penalised)
         return total
 

@@ -3,13 +3,18 @@
 import json
 from typing import Any
 
+import msgspec
+from msgspec.structs import replace
 from nbgrader import api
 
 from polygrade.gradebook import tables
-from polygrade.gradebook.book import Book
+from polygrade.gradebook.book import Book, as_json
 from polygrade.gradebook.deadlines import closed_at
+from polygrade.gradebook.hand_marks import Adjustments, HandMark
 from polygrade.gradebook.history import Change, log_changes
+from polygrade.gradebook.submissions import Submissions
 from polygrade.model.assignment import Assignment, MasterCell, MasterNotebook
+from polygrade.model.marks import Scorecard, mark_key
 
 
 def sync_assignment(book: Book, compiled: Assignment) -> list[Change]:
@@ -18,9 +23,15 @@ def sync_assignment(book: Book, compiled: Assignment) -> list[Change]:
         return []
     assignment = book.stock.update_or_create_assignment(compiled.name)
     stored = {notebook.name: notebook for notebook in assignment.notebooks}
-    changes = []
+    changes, gone = (
+        [],
+        [stored[name] for name in stored.keys() - {n.name for n in compiled.notebooks}],
+    )
     for notebook in compiled.notebooks:
         row = stored.pop(notebook.name, None)
+        if row is None and (renamed := _renamed_from(notebook, gone)):
+            gone.remove(row := stored.pop(renamed.name))
+            _rename(book, row, notebook.name)
         if row is None:
             row = api.Notebook(name=notebook.name, assignment=assignment)
             book.session.add(row)
@@ -37,6 +48,32 @@ def sync_assignment(book: Book, compiled: Assignment) -> list[Change]:
     log_changes(book, changes)
     book.commit()
     return changes
+
+
+def _renamed_from(master: MasterNotebook, gone: list[Any]) -> Any:
+    """The notebook, of those that are no longer there, that had most of the same items."""
+    names = {item.name for item in master.items}
+    shared = {
+        row: len(names & {c.name for c in (*row.grade_cells, *row.task_cells)}) for row in gone
+    }
+    best = max(shared, key=shared.__getitem__, default=None)
+    return best if best and 2 * shared[best] > len(names) else None
+
+
+def _rename(book: Book, notebook: Any, name: str) -> None:
+    old, notebook.name = notebook.name, name
+    for row in book.rows(tables.scorecards, assignment=notebook.assignment.name):
+        scorecard = msgspec.json.decode(row.scorecard, type=Scorecard)
+        adjustments = msgspec.json.decode(row.adjustments, type=Adjustments)
+        marks = [replace(m, notebook=name) if m.notebook == old else m for m in scorecard.marks]
+        keys = {mark_key(old, m.exercise): m.key for m in marks if m.notebook == name}
+        hand = {keys.get(key, key): mark for key, mark in adjustments.hand.items()}
+        book.change(
+            tables.scorecards,
+            row,
+            scorecard=as_json(replace(scorecard, marks=marks)),
+            adjustments=as_json(replace(adjustments, hand=hand)),
+        )
 
 
 def _rows_for(cell: MasterCell) -> dict[Any, dict[str, Any]]:
@@ -65,6 +102,8 @@ def _sync_cells(book: Book, notebook: Any, master: MasterNotebook) -> list[Chang
                 book.session.add(row := kind(name=cell.grade_id, notebook=notebook, **values))
                 book.session.flush()
                 _add_blank_marks(book, row)
+    if stored:
+        _note_hand_marks(book, notebook.assignment)
     changes = [change for row in stored.values() for change in _drop_marks(book, row)]
     for row in stored.values():
         book.session.delete(row)
@@ -72,11 +111,26 @@ def _sync_cells(book: Book, notebook: Any, master: MasterNotebook) -> list[Chang
     return changes
 
 
+def _note_hand_marks(book: Book, assignment: Any) -> None:
+    """Our own record of them outlasts their cell."""
+    students = [submission.student_id for submission in assignment.submissions]
+    list(Submissions(book, assignment.name).read(students))
+
+
 def _add_blank_marks(book: Book, cell: Any) -> None:
+    """A cell that comes back gets its hand marks back."""
     submitted = book.rows(tables.notebooks, notebook_id=cell.notebook_id)
     blank = [{"cell_id": cell.id, "notebook_id": notebook.id} for notebook in submitted]
-    if isinstance(cell, api.GradeCell | api.TaskCell):
-        book.add(tables.grades, blank)
+    if submitted and isinstance(cell, api.GradeCell | api.TaskCell):
+        assignment, key = cell.notebook.assignment, mark_key(cell.notebook.name, cell.name)
+        students = {submission.id: submission.student_id for submission in assignment.submissions}
+        kept = {
+            row.student: msgspec.json.decode(row.adjustments, type=Adjustments).hand.get(key)
+            for row in book.rows(tables.scorecards, assignment=assignment.name)
+        }
+        hands = (kept.get(students[n.assignment_id]) or HandMark(None, None) for n in submitted)
+        entered = ({"manual_score": h.score, "extra_credit": h.extra_credit} for h in hands)
+        book.add(tables.grades, [row | marks for row, marks in zip(blank, entered, strict=True)])
     if isinstance(cell, api.SolutionCell | api.TaskCell):
         book.add(tables.comments, blank)
 
@@ -86,7 +140,9 @@ def _drop_marks(book: Book, cell: Any) -> list[Change]:
     changes = []
     assignment = cell.notebook.assignment.name
     for grade in book.session.query(api.Grade).filter_by(cell_id=cell.id):
-        by_hand = "" if grade.manual_score is None else " (it was marked by hand)"
+        by_hand = (
+            "" if grade.manual_score is None else ", and its hand mark is kept in case it returns"
+        )
         reason = f"the cell was removed from the master{by_hand}"
         changes.append(Change(assignment, grade.student.id, cell.name, grade.score, None, reason))
         book.session.delete(grade)

@@ -87,7 +87,7 @@ class Writer:
         self, before: Submission, scorecard: Scorecard, work: str
     ) -> tuple[list[Change], Adjustments]:
         earlier = {mark.key: mark for mark in before.scorecard.marks}
-        moved, hand = [], {}
+        moved, hand = [], dict(before.adjustments.hand)
         for mark in scorecard.marks:
             grade, old = before.grades[mark.key], earlier.get(mark.key)
             if known := before.adjustments.hand.get(mark.key):

@@ -92,6 +92,7 @@ class HiddenChecks(Struct, frozen=True):
     root: str  # the folder that holds solutions/ and autograder/checks/
     files: list[str]  # all that they may import or read, from there
     homes: dict[str, str] = {}  # the module of each reference that `solutions` has twice
+    left_out: list[str] = []  # other assignments' modules that do not parse
 
 
 class Surroundings(Struct, frozen=True):

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 FOLDER = "folder"  # the platform of work that came in no platform's download
 BOOKKEEPING = ("timestamp.txt", "submission_secret.txt")  # nbgrader's, and no part of the work
@@ -27,6 +28,7 @@ class Objection(StrEnum):
     AFTER_DEADLINE = "it came after the deadline, and c.ExchangeCollect.before_duedate is set"
     OLDER_DOWNLOAD = "it comes from an older download than the attempt that counts"
     STRAY = "it came in a download for another assignment"
+    REGROUPED = "it is the work of someone who is no longer in the group"
     UNREADABLE = "it holds no notebook of this assignment that can be read"
 
 
@@ -44,9 +46,9 @@ class Attempt(Struct, frozen=True, omit_defaults=True):
     serial: int = 0  # the platform's number for the upload, which rises with time
     title: str = ""  # what the download calls the assignment
     source: str = ""  # the path that `grade` was given
-    dated: datetime | None = None  # its newest entry, if it came in a zip
+    dated: datetime | None = None  # its newest file, if it came in a zip or from a platform
     fit: Fit = Fit.NAMED
-    uploader: str = ""  # if it is stored under a teammate's id
+    uploader: tuple[str, str] | None = None  # an id and a name, if it is stored under a teammate's
     replaced_at: datetime | None = None  # when the platform got later work, on its clock
     is_listed: bool = False  # the platform's own sheet has confirmed whose it is
     is_repair: bool = False  # the instructor's doing
@@ -60,6 +62,15 @@ class Attempt(Struct, frozen=True, omit_defaults=True):
     draw: int = 0  # which of the assignment's sets of hidden inputs it gets
     kept_in: str = ""  # its folder under .polygrade/, unless it is the one that counts
     objection: Objection | None = None  # why it never counted
+
+    @property
+    def came_in_a_zip(self) -> bool:
+        return self.source.lower().endswith(".zip")
+
+    @property
+    def as_uploaded(self) -> "Attempt":
+        student, name = self.uploader or (self.student, self.name)
+        return replace(self, student=student, name=name, uploader=None)
 
     @property
     def counts(self) -> bool:

@@ -36,7 +36,7 @@ def read_arrivals(
         download = Download([_from_notebook(path, masters, student)])
     download.title = download.title or (path.stem if download.platform else "")
     for number, (attempt, handed_in, _) in enumerate(download.hand_ins):
-        times = [file.stat().st_mtime for file in handed_in.values() if is_zip]
+        times = [file.stat().st_mtime for file in handed_in.values() if is_zip or download.platform]
         dated = datetime.fromtimestamp(max(times)) if times else None
         attempt = replace(attempt, source=str(path.resolve()), title=download.title, dated=dated)
         download.hand_ins[number] = download.hand_ins[number]._replace(attempt=attempt)

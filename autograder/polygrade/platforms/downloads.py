@@ -1,4 +1,4 @@
-"""Turn a platform's unpacked download into one attempt per student."""
+"""Turn a platform's unpacked download into each student's attempts."""
 
 import os
 import re
@@ -54,7 +54,11 @@ def read_download(folder: Path) -> Download | None:
         else:
             reason = f"its name is not that of a {platform.title()} submission"
             skipped.append(Skipped(place, "ignored", reason))
-    hand_ins = [_latest(platform, uploads[student], skipped) for student in sorted(uploads)]
+    hand_ins = [
+        _hand_in(platform, attempt, skipped)
+        for student in sorted(uploads)
+        for attempt in _attempts(uploads[student], skipped)
+    ]
     title = next(iter(entries.values())).title or wrapper.rstrip("/")
     return Download(hand_ins, sorted(skipped), platform, title)
 
@@ -105,8 +109,8 @@ def _is_work(name: str) -> bool:
     return bool(_NOTEBOOK.search(name)) or name.lower().endswith(".zip")
 
 
-def _latest(platform: str, uploads: list[_Upload], skipped: list[Skipped]) -> HandIn:
-    """The attempt that counts. The student's other files are added to `skipped`."""
+def _attempts(uploads: list[_Upload], skipped: list[Skipped]) -> list[list[_Upload]]:
+    """Those that hold work, oldest first, or else the last. The rest are added to `skipped`."""
     attempts: dict[str, list[_Upload]] = defaultdict(list)
     for upload in uploads:
         attempts[upload.entry.attempt].append(upload)
@@ -117,12 +121,19 @@ def _latest(platform: str, uploads: list[_Upload], skipped: list[Skipped]) -> Ha
             f"{' and '.join(each[0].place for each in whole)}. Download them again with the "
             "platform set to English, or remove the earlier attempts."
         )
-    chosen = max(whole or attempts.values(), key=_when)
-    # A receipt stands in for a student who attached nothing, so that a person is told.
-    kept = [upload for upload in chosen if not upload.entry.is_receipt] or chosen
-    places = {upload.place for upload in kept}
-    skipped += [_passed_over(upload, chosen) for upload in uploads if upload.place not in places]
+    taken = sorted(whole, key=_when) or [max(attempts.values(), key=_when)]
+    for attempt in (attempt for attempt in attempts.values() if attempt not in taken):
+        skipped += [
+            Skipped(one.place, "ignored", "this attempt has no notebook") for one in attempt
+        ]
+    return taken
 
+
+def _hand_in(platform: str, uploads: list[_Upload], skipped: list[Skipped]) -> HandIn:
+    # A receipt stands in for a student who attached nothing, so that a person is told.
+    kept = [upload for upload in uploads if not upload.entry.is_receipt] or uploads
+    receipts = (one for one in uploads if one.entry.is_receipt and kept is not uploads)
+    skipped += [Skipped(one.place, "ignored", "it is the platform's receipt") for one in receipts]
     main = min(kept, key=lambda one: (not _NOTEBOOK.search(one.file), not _is_work(one.file)))
     namer = Namer()
     for folder in {folder for upload in kept for folder in PurePosixPath(upload.file).parents}:
@@ -143,12 +154,3 @@ def _latest(platform: str, uploads: list[_Upload], skipped: list[Skipped]) -> Ha
 
 def _when(attempt: list[_Upload]) -> datetime:
     return attempt[0].entry.time or datetime.min
-
-
-def _passed_over(upload: _Upload, chosen: list[_Upload]) -> Skipped:
-    counted = f"the attempt of {chosen[0].entry.time or chosen[0].entry.attempt} counts"
-    if upload.entry.is_receipt:
-        return Skipped(upload.place, "ignored", "it is the platform's receipt")
-    if _when([upload]) > _when(chosen):
-        return Skipped(upload.place, "ignored", f"this attempt has no notebook, so {counted}")
-    return Skipped(upload.place, "superseded", counted)

@@ -34,7 +34,7 @@ class Placer:
             loose = [hand_in._replace(assignment=only) for hand_in in loose]
         else:
             loose = self._by_content(loose, download, Counter(h.assignment for h in named))
-        placed = _merged(named, loose)
+        placed = loose if download.platform else _merged(named, loose)
         others = [hand_in for hand_in in placed if asked and hand_in.assignment != asked]
         download.skipped += [
             Skipped(f"{other.attempt.student}/{other.assignment}", "ignored", f"it is not {asked}")
@@ -84,6 +84,10 @@ class Placer:
             attempt = replace(hand_in.attempt, fit=fit(name))
             return HandIn(attempt, hand_in.files, name)
 
+        if usual and by_title and usual not in by_title:
+            download.notices.append(
+                f"The download is titled {download.title!r}, but holds work for {usual}."
+            )
         if download.platform:
             return [placed(hand_in, usual) for hand_in in loose]
         return [placed(part, part.assignment or usual) for part in parts]

@@ -13,6 +13,7 @@ class Download:
     skipped: list[Skipped] = field(default_factory=list)
     platform: str = ""  # if it is a platform's, and so for one assignment
     title: str = ""
+    notices: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

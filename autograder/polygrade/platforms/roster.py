@@ -5,6 +5,7 @@ from pathlib import Path
 
 from polygrade.model.attempt import Member
 from polygrade.model.errors import PolygradeError
+from polygrade.model.names import squashed
 from polygrade.platforms.grid import TITLE_ROWS, Grid, Row, readings, unrecognised
 from polygrade.platforms.layouts import find_layout
 from polygrade.platforms.matching import Directory
@@ -13,6 +14,7 @@ from polygrade.platforms.records import Enrolled, Total
 from polygrade.system.filenames import path_parts
 
 _HEADINGS = frozenset(IDS + FULL_NAMES + GIVEN_NAMES + FAMILY_NAMES)
+_NO_GROUP = ("", "na", "none", "nogroup")
 
 
 def read_roster(path: Path) -> list[Enrolled]:
@@ -27,7 +29,9 @@ def read_groups(path: Path, roster: Path | None = None) -> list[Member]:
         raise PolygradeError(f"{path.name} has no column of groups. Head it group or team.")
     enrolled = read_roster(roster) if roster else []
     directory, members = Directory(enrolled), dict[str, Member]()
-    for row, person in ((row, person) for row, person in people if row.cell(column)):
+    for row, person in (
+        (row, person) for row, person in people if squashed(row.cell(column)) not in _NO_GROUP
+    ):
         ids = [
             each.removeprefix("Participant ")
             for each in person.ids

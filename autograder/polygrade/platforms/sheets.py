@@ -63,6 +63,8 @@ def fill_sheet(
                 f"Empty that cell to have it filled with {_result(total)}."
             )
             continue
+        if points and re.fullmatch("0+([.,]0*)?", old):
+            notes.append(f"{total.who} had a 0, as polygrade once gave, and now gets {points:g}.")
         text = f"{points:z.5f}".rstrip("0").rstrip(".")
         values[row.line], exported[total.student] = text.replace(".", ",") if comma else text, ours
     if unscaled:

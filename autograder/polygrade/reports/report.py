@@ -17,7 +17,7 @@ TITLES = {
     Concern.PASSED_OVER: "Newer file not counted",
     Concern.OUTDATED: "Later work not graded",
     Concern.DRAFT: "Draft, not submitted",
-    Concern.GROUP: "Group marked apart",
+    Concern.GROUP: "Group work",
     Concern.OUT_OF_TIME: "Out of time",
     Concern.OUT_OF_MEMORY: "Out of memory",
     Concern.CRASHED: "Crashed",

@@ -13,6 +13,7 @@ from polygrade.course.settings import Course
 from polygrade.course.surroundings import shared_digest
 from polygrade.gradebook import tables
 from polygrade.gradebook.book import Book, gradebook_id
+from polygrade.gradebook.history import Change
 from polygrade.gradebook.opening import open_gradebook
 from polygrade.gradebook.writer import Writer
 from polygrade.grader.ungraded import ungraded
@@ -40,6 +41,7 @@ class _Due:
     attempt: Attempt
     grader: str  # a digest of all that its marks depend on, but for the work
     has_notebooks: bool  # autograded ones, for this very work
+    is_first: bool
 
 
 def grade_class(
@@ -77,7 +79,11 @@ def grade_class(
         jobs = [each.job for each in due if not each.attempt.refused]
         results = progress(runner.grade(assignments, jobs), len(jobs)) if jobs else []
         _record(book, assignments, due, itertools.chain(refused, results), summary)
-        for name, standings in publish(book, catalogue).items():
+        penalties: list[Change] = []
+        everyone = publish(book, catalogue, penalties)
+        first = {(d.job.assignment, gradebook_id(d.job.student)) for d in due if d.is_first}
+        summary.moved += [c for c in penalties if (c.assignment, c.student) not in first]
+        for name, standings in everyone.items():
             asked = set(intake.chosen.get(name, ()))
             summary.everyone += standings if asked else []
             summary.standings += [s for s in standings if s.attempt.student in asked]
@@ -107,7 +113,13 @@ def _due(
             (folder / f"{notebook.name}.ipynb").is_file() for notebook in assignment.notebooks
         )
         if force or not has_notebooks or graded_by != grader:
-            yield _Due(Job(attempt.student, name, handed_in, seed), attempt, grader, has_notebooks)
+            yield _Due(
+                Job(attempt.student, name, handed_in, seed),
+                attempt,
+                grader,
+                has_notebooks,
+                not graded_work,
+            )
 
 
 def _refusal(assignment: Assignment, attempt: Attempt) -> Graded:

@@ -3,23 +3,25 @@
 from polygrade.course.build import write_editions
 from polygrade.course.compile import compile_assignment
 from polygrade.course.settings import Course
+from polygrade.gradebook.history import Change
 from polygrade.gradebook.opening import open_gradebook
 from polygrade.gradebook.structure import sync_assignment
 from polygrade.model.errors import PolygradeError
 
 
-def build(course: Course, names: list[str]) -> None:
+def build(course: Course, names: list[str]) -> list[Change]:
     """One that fails does not hold up the others. Its error is raised at the end."""
-    errors = {}
+    errors, moved = {}, []
     with open_gradebook(course) as book:
         for name in names:
             try:
                 assignment = compile_assignment(course, name)
                 write_editions(course, assignment)
-                sync_assignment(book, assignment)
+                moved += sync_assignment(book, assignment)
             except PolygradeError as error:
                 errors[name] = str(error)
     if errors:
         built = ", ".join(name for name in names if name not in errors)
         rest = f" Built all the same: {built}." if built else ""
         raise PolygradeError(" ".join(dict.fromkeys(errors.values())) + rest)
+    return moved

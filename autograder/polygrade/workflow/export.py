@@ -48,19 +48,20 @@ def export(book: Book, sheet: Path | None, asked: str | None, column: str | None
     course = book.course
     rolls = {name: Roll(book, name) for name in recorded(book) if asked in (None, name)}
     rolls = {name: roll for name, roll in rolls.items() if roll.authors}
-    regrouped: list[Change] = []
+    moved: list[Change] = []
     if sheet and rolls and (worksheet := read_worksheet(sheet)):
         name = _assignment_of(sheet, worksheet, rolls)
         rolls = {name: rolls[name]}
         attempts = [attempt for author in rolls[name].authors for attempt in author.attempts]
         if any(attempt.platform == "moodle" for attempt in attempts):
-            regrouped = note_teams(book, name, worksheet)
+            moved = note_teams(book, name, worksheet)
         note_times(book, name, worksheet, attempts)
-    everyone = publish(book, compile_course(course))
+    everyone = publish(book, compile_course(course), moved)
     made = [Export(n, course.root / "export" / n, everyone[n]) for n in rolls if n in everyone]
     if not made:
         raise PolygradeError(f"{asked or course.root} has no marks yet. Run polygrade grade.")
-    made[0].notes += [f"Changed group: {change.in_words}" for change in regrouped]
+    for each in made:
+        each.notes += [f"Moved: {c.in_words}" for c in moved if c.assignment == each.assignment]
     if sheet:
         if column and made[1:]:
             raise PolygradeError(f"--column needs --assignment too: one of {', '.join(rolls)}.")

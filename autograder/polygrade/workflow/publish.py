@@ -8,6 +8,7 @@ from pathlib import Path
 from polygrade.course.compile import Catalogue
 from polygrade.course.settings import Course
 from polygrade.gradebook.book import Book, gradebook_id
+from polygrade.gradebook.history import Change
 from polygrade.gradebook.standings import Standings
 from polygrade.model.standing import Standing
 from polygrade.reports.feedback import feedback_pages, revision
@@ -25,11 +26,16 @@ def recorded(book: Book) -> list[str]:
     )
 
 
-def publish(book: Book, catalogue: Catalogue) -> dict[str, list[Standing]]:
-    """Returns the standings of each assignment that has any."""
+def publish(
+    book: Book, catalogue: Catalogue, moved: list[Change] | None = None
+) -> dict[str, list[Standing]]:
+    """Returns the standings of each assignment that has any. New penalties join `moved`."""
     course, everyone = book.course, {}
     for name in recorded(book):
-        if standings := Standings(book, name, catalogue.assignments.get(name)).of():
+        reader = Standings(book, name, catalogue.assignments.get(name))
+        if standings := reader.of():
+            if moved is not None:
+                moved += reader.moved
             everyone[name] = standings
             write_feedback(course, standings)
             write_atomically(report_path(course, name), class_report(name, standings))

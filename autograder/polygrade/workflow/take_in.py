@@ -128,6 +128,7 @@ class Intake:
             placed = placer.place(download, request.assignment)
             placed = [one for one in placed if request.student in (None, one.attempt.student)]
             self._summary.skipped += download.skipped
+            self._summary.notices += download.notices
             if not placed:
                 causes = "".join(f" {file}: {reason}." for file, _, reason in download.skipped[:3])
                 raise PolygradeError(f"{path}: no student's work was found in it.{causes}")
@@ -164,6 +165,20 @@ class Intake:
                 self._summary.moved += save_members(self._book, name, self._members)
             elif is_from_moodle:
                 self._summary.moved += note_teams(self._book, name, self._worksheet)
+            self._follow_groups(name)
+
+    def _follow_groups(self, name: str) -> None:
+        """Work that was stored with a group goes with its uploader, if they have left."""
+        receiver, groups = self._receivers[name], load_groups(self._book, name)
+
+        def is_foreign(attempt: Attempt) -> bool:
+            group = attempt.uploader and groups.group_of(attempt.as_uploaded)[0]
+            return bool(attempt.uploader) and not (group and group == groups.group_of(attempt)[0])
+
+        for student, attempts in list(receiver.known.items()):
+            if hand_ins := receiver.give_back(student, is_foreign):
+                self.chosen[name].append(attempts[0].student)
+                self._add(name, hand_ins)
 
     def _add(self, name: str, hand_ins: list[HandIn]) -> None:
         if name not in self._receivers:
@@ -173,17 +188,23 @@ class Intake:
         counted = filter(None, map(counting, receiver.known.values()))
         carriers = {groups.group_of(attempt)[0]: attempt for attempt in counted}
         cutoffs = self._cutoffs(name)
-        chosen: dict[str, None] = {}
+        chosen = dict.fromkeys(self.chosen[name])
         for hand_in in hand_ins:
             attempt = hand_in.attempt
             if attempt.is_repair:
                 attempt = replace(attempt, student=self._stored_id(attempt.student, name))
             is_known = receiver.known.get(gradebook_id(attempt.student))
+            if attempt.is_repair and not is_known and any(receiver.known.values()):
+                self._summary.notices.append(f"{attempt.student} is a new student in {name}.")
             group = "" if is_known else groups.group_of(attempt)[0]
-            if group:  # its work is stored, and so marked, once
-                carrier = carriers.setdefault(group, attempt)
+            if group and carriers.setdefault(group, attempt).student != attempt.student:
+                # A group's work is stored, and so marked, once.
+                carrier = carriers[group]
                 attempt = replace(
-                    attempt, student=carrier.student, name=carrier.name, uploader=attempt.student
+                    attempt,
+                    student=carrier.student,
+                    name=carrier.name,
+                    uploader=(attempt.student, attempt.name),
                 )
             is_held = self._request.only_new and (name, attempt.student) in self._held
             if not is_held and self._admits(attempt.student, name):

@@ -29,11 +29,13 @@ def note_times(
     by_team = {participant.group: participant for participant in worksheet if participant.group}
     attempts = [attempt for attempt in attempts if attempt.platform == "moodle" and attempt.number]
     downloaded = max(filter(None, (attempt.dated for attempt in attempts)), default=None)
+    is_closed = deadlines.closed_at(book, assignment)
     for attempt in attempts:
-        row = by_team.get(groups.group_of(attempt)[0]) or by_id.get(
-            attempt.uploader or attempt.student
-        )
+        row = by_team.get(groups.group_of(attempt)[0]) or by_id.get(attempt.as_uploaded.student)
         if not row:
+            continue
+        if is_closed:
+            save_attempt(book, assignment, replace(attempt, is_listed=True))
             continue
         if (known := _with_row(attempt, row, downloaded, policy)) != attempt:
             save_attempt(book, assignment, known)

@@ -8,7 +8,7 @@ import inspect
 import os
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
@@ -114,15 +114,16 @@ class Collected:
 def import_solutions(hidden: HiddenChecks) -> ModuleType:
     """The course's `solutions`, in which each name is that of this assignment."""
     with _without_bytecode():
-        solutions = _import_folder("solutions", Path(hidden.root, "solutions"))
+        solutions = _import_folder("solutions", Path(hidden.root, "solutions"), hidden.left_out)
         own = {n: getattr(importlib.import_module(home), n) for n, home in hidden.homes.items()}
     vars(solutions).update(own)
     return solutions
 
 
-def _import_folder(name: str, folder: Path) -> ModuleType:
+def _import_folder(name: str, folder: Path, left_out: Iterable[str] = ()) -> ModuleType:
     for loaded in [module for module in sys.modules if module.partition(".")[0] == name]:
         del sys.modules[loaded]
+    sys.modules.update({empty: ModuleType(empty) for empty in left_out})
     importlib.invalidate_caches()
     spec = importlib.machinery.PathFinder.find_spec(name, [str(folder.parent)])
     if spec is None:
