@@ -257,7 +257,7 @@ def test_a_change_of_team_is_listed(plain, tmp_path):
 @pytest.mark.parametrize(
     "table",
     [
-        "id,group\n65,P\n69,P",
+        "id,group\n65.0,P\n69.0,P",
         "Identifier,Team\nParticipant 65,P\nParticipant 69,P",
         "email;group\nS65@example.invalid;P\ns69@example.invalid;P",
         "name,group\nSynthetic Student A,P\nSynthetic Student E,P",

@@ -108,3 +108,17 @@ def test_formgrader_shows_the_work_inert_and_takes_a_mark(browser, attacked_cour
     polygrade(attacked_course, "export")
     assert float(read_csv(attacked_course / "grades.csv")[0]["score"]) == 6.5
     assert "Nearly." in (attacked_course / "feedback" / STUDENT / PLAIN / "ps1.html").read_text()
+
+
+def test_formgraders_buttons_grade_a_renamed_notebook(browser, course, tmp_path):  # noqa: F811
+    notebook = solved(course)
+    notebook.name = "my work.ipynb"
+    notebook.save(course / "submitted" / "student-01" / LEVEL)
+    with running_lab(browser, course, tmp_path / "home") as lab:
+        page = lab.page()
+        for button in ("autograde", "generate-feedback"):
+            page.goto(f"{lab.url}formgrader/manage_submissions/{LEVEL}")
+            page.locator(f"td.{button} a").click()
+            expect(page.locator(".modal-title")).to_have_text("Success", timeout=60_000)
+        expect(page.locator("td.score")).to_contain_text("25 / 25")
+    assert '"big">25<' in (course / f"feedback/student-01/{LEVEL}/{LEVEL}.html").read_text()

@@ -12,7 +12,7 @@ from polygrade.gradebook import tables
 from polygrade.gradebook.book import Book, as_json
 from polygrade.gradebook.history import Change, log_changes
 from polygrade.model.attempt import Attempt, Member
-from polygrade.model.names import spellings, squashed
+from polygrade.model.names import id_key, spellings, squashed
 
 
 def save_members(book: Book, assignment: str, members: list[Member]) -> list[Change]:
@@ -59,7 +59,7 @@ class Groups:
         for member in members:
             self.members[member.group].append(member)
             self._teams[as_in_a_zip(member.group)].add(member.group)
-            for key in {each.casefold() for each in (member.student, *member.aliases)}:
+            for key in {id_key(each) for each in (member.student, *member.aliases)}:
                 self._ids[key].append(member)
             for key in set(spellings(member.name)):
                 self._names[key].append(member)
@@ -70,7 +70,7 @@ class Groups:
         """The group that handed it in, if that is certain, and under which member's id."""
         if len(teams := self._teams.get(as_in_a_zip(attempt.name or attempt.student), ())) == 1:
             return min(teams), None
-        found = self._ids.get(attempt.student.casefold(), [])
+        found = self._ids.get(id_key(attempt.student), [])
         if attempt.platform == "moodle":  # the number may be a group's, or this assignment's own
             found = [member for member in found if self._is_named(member, attempt)]
         if not (found or self.are_the_platforms):

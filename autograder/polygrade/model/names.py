@@ -18,6 +18,13 @@ def squashed(text: str) -> str:
     return "".join(words(text))
 
 
+def id_key(text: str) -> str:
+    """Brightspace writes `#` before an id, and spreadsheets drop zeros or add `.0`."""
+    key = unicodedata.normalize("NFC", text).strip().lstrip("#'").casefold()
+    number = re.fullmatch(r"([0-9]+)(?:\.0+)?", key)
+    return number[1].lstrip("0") or "0" if number else key
+
+
 def spellings(name: str) -> list[str]:
     """The orders `Family, Given` and `Given Family` are rotations of each other."""
     parts = words(name)[:20]

@@ -1,22 +1,13 @@
 """Find the row of a roster or grade sheet that a mark belongs to."""
 
-import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from urllib.parse import unquote
 
 from polygrade.model.errors import PolygradeError
-from polygrade.model.names import spellings, squashed
+from polygrade.model.names import id_key, spellings, squashed
 from polygrade.platforms.grid import UNDECODED
 from polygrade.platforms.records import Enrolled, Total
-
-
-def _id_key(text: str) -> str:
-    """Brightspace writes `#` before an id, and spreadsheets drop zeros or add `.0`."""
-    key = unicodedata.normalize("NFC", text).strip().lstrip("#'").casefold()
-    number = re.fullmatch(r"([0-9]+)(?:\.0+)?", key)
-    return number[1].lstrip("0") or "0" if number else key
 
 
 def _index(pairs: Iterable[tuple[str, int]]) -> dict[str, frozenset[int]]:
@@ -30,9 +21,9 @@ class Directory:
     """Look-ups in constant time. Each gives positions in `people`: one, none or a clash."""
 
     def __init__(self, people: Sequence[Enrolled]) -> None:
-        ids = [(_id_key(each), at) for at, one in enumerate(people) for each in one.ids]
+        ids = [(id_key(each), at) for at, one in enumerate(people) for each in one.ids]
         self._id_tiers = (
-            _index((_id_key(one.ids[0]), at) for at, one in enumerate(people) if one.ids),
+            _index((id_key(one.ids[0]), at) for at, one in enumerate(people) if one.ids),
             _index(ids),
             _index((key.partition("@")[0], at) for key, at in ids if "@" in key),
         )
@@ -42,7 +33,7 @@ class Directory:
         self._garbled = next((one.name for one in people if UNDECODED in one.name), None)
 
     def by_id(self, total: Total) -> frozenset[int]:
-        key = _id_key(unquote(total.student))
+        key = id_key(unquote(total.student))
         return next((tier[key] for tier in self._id_tiers if key in tier), frozenset())
 
     def by_name(self, total: Total) -> frozenset[int]:
