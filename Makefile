@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo learn test lint
+.PHONY: demo learn learn-with-solutions test lint
 
 demo: $(INSTALLED)
 	rm -rf demo
@@ -12,6 +12,9 @@ demo: $(INSTALLED)
 
 learn: $(INSTALLED)
 	$(BIN)/polygrade learn
+
+learn-with-solutions: $(INSTALLED)
+	$(BIN)/polygrade learn --with-solutions
 
 test: $(INSTALLED)
 	$(BIN)/pytest -n auto --dist loadfile

@@ -130,3 +130,19 @@ def test_a_graded_question_is_confirmed_in_form_only():
     told = {self_check("mse_by_hand", f"mse_by_hand = {value}")[1] for value in (3.5, 99)}
     assert len(told) == 1
     assert "form is right" in told.pop()
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "told"),
+    [
+        ("quadratic_by_elimination", [9, -7], "Give 3 numbers. You gave 2 numbers."),
+        ("eight_point_behaviours", "C", "Give 4 letters. You gave 1 letter."),
+        ("four_point_gram", [[1, 2], [3, 4]], "Give 3 rows of 3 numbers. You gave 2 rows of 2"),
+        ("poly_mse_bug_hunt", [([1], [(1, 1)]), ([], [(1, 1)])], "Input 2 will be ignored"),
+        ("poly_mse_bug_hunt", [([1], [(1, 1)] * 21)], "Input 1 will be ignored"),
+        ("quadratic_by_elimination", [1, 1, 1], "The form is right"),
+        ("singular_gram_cures", "A", "The form is right"),
+    ],
+)
+def test_the_form_is_right_only_if_it_is(name, value, told):
+    assert told in public.judge(name, public.level_of(name, {})[name], {name: value}).message

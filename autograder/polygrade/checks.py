@@ -103,5 +103,5 @@ class Array(Question):
 
 
 class Cases(Question):
-    def __init__(self, name: str, *, like: Any, most: int) -> None:
-        super().__init__(name, Form("cases", like=pack(like), most=most))
+    def __init__(self, name: str, *, like: Any, most: int, lengths: Sequence[int] = ()) -> None:
+        super().__init__(name, Form("cases", like=pack(like), most=most, lengths=lengths))

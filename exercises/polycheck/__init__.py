@@ -1,7 +1,7 @@
 """Check your answers in the workbook, and take part in a live workshop."""
 
-from .fresh import fresh_run
+from .fresh import fresh_run, progress
 from .room import ask_for_help, join, leave, solution
-from .selfcheck import check, passes, progress
+from .selfcheck import check, passes
 
 __all__ = ["ask_for_help", "check", "fresh_run", "join", "leave", "passes", "progress", "solution"]

@@ -4,6 +4,7 @@ import ast
 import math
 import re
 import unicodedata
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,6 +31,8 @@ class Form:
     dimensions: int = 1
     like: Any = None  # packed
     most: int = 0
+    shape: Sequence[int] = ()  # of the answer that is asked for, where the question says it
+    lengths: Sequence[int] = ()  # the shortest and the longest that a list in a case may be
 
     def read(self, value: Any) -> Any:
         """The answer in its plain form. Raises BadForm."""
@@ -50,6 +53,20 @@ class Form:
             return False
         slack = 0.0 if self.decimals is None else 0.5 * 10.0**-self.decimals
         return bool(np.allclose(got, expected, rtol=1e-9, atol=slack + 1e-12))
+
+    def misfit(self, answer: Any) -> str:
+        """Why a read answer cannot earn all its marks, whatever its values."""
+        if self.shape and list(np.shape(answer)) != list(self.shape):
+            things = "letter" if self.kind == "choice" else "number"
+            return (
+                f"Give {_sized(self.shape, things)}. You gave {_sized(np.shape(answer), things)}."
+            )
+        for number, case in enumerate(answer if self.lengths else (), 1):
+            shortest, longest = self.lengths
+            if not all(shortest <= length <= longest for length in _list_lengths(case)):
+                needs = f"each of its lists needs {shortest} to {longest} items"
+                return f"Input {number} will be ignored: {needs}."
+        return ""
 
     def _letters(self, value: Any) -> list[str]:
         several = self.many or self.ordered
@@ -92,6 +109,18 @@ class Form:
                 "with finite numbers, and no list longer than the problem allows."
             )
         return cases
+
+
+def _sized(shape: Sequence[int], thing: str) -> str:
+    units = [*["row"] * (len(shape) - 1), thing]
+    return " of ".join(f"{n} {unit}{'s' * (n != 1)}" for n, unit in zip(shape, units, strict=True))
+
+
+def _list_lengths(value: Any) -> Iterator[int]:
+    if isinstance(value, list):
+        yield len(value)
+    for item in value if isinstance(value, list | tuple) else ():
+        yield from _list_lengths(item)
 
 
 def _number(value: Any) -> float:

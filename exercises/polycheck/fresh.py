@@ -1,92 +1,95 @@
-"""Run the saved notebook from the top in a new process, as the grader will."""
+"""Where a student stands: in this kernel, and in the file that they will hand in."""
 
-import json
 import os
-import re
-import subprocess
 import sys
-import tempfile
-from pathlib import Path
+import time
 
 from . import views
 from .findings import DONE
+from .locate import find_saved
 from .public import levels
-from .selfcheck import GRADING, being_graded, outcomes
+from .replay import replay
+from .saved import Saved
+from .selfcheck import being_graded, examine, quietly, stoppable
 
-_SECONDS = 60
+_NOT_FOUND = (
+    "The saved notebook was not found, so nothing was checked. Save it, or give its file: "
+    '`polycheck.fresh_run("{}", "my file.ipynb")`.'
+)
 
 
-def fresh_run(level: str) -> None:
-    """Check that the saved notebook gives the same results from a fresh kernel."""
-    if being_graded() or "NBGRADER_EXECUTION" in os.environ or "NBGRADER_VALIDATING" in os.environ:
+def _is_unattended() -> bool:
+    return being_graded() or bool({"NBGRADER_EXECUTION", "NBGRADER_VALIDATING"} & os.environ.keys())
+
+
+def progress(level: str) -> None:
+    """Show where each problem of the level stands."""
+    if being_graded():
         return
-    names = (os.environ.get("JPY_SESSION_NAME", ""), f"{level}.ipynb")
-    path = next((Path(n) for n in names if n.endswith(".ipynb") and Path(n).is_file()), None)
-    if path is None:
-        message = "The saved notebook was not found. Restart the kernel and run all cells instead."
-        views.show_note("not_attempted", "Fresh kernel", message)
+    namespace, exercises = sys._getframe(1).f_globals, levels()[level]
+    with stoppable():
+        saved = None if _is_unattended() else find_saved(level, namespace)
+        if saved and not exercises.keys() & namespace.keys():  # as after a restart
+            outcomes, where = replay(saved, level).outcomes, f" in {saved.name}"
+        else:
+            with quietly():
+                here = (name for name in exercises if name in namespace)
+                outcomes, where = {n: examine(n, exercises, namespace).outcome for n in here}, ""
+        views.show_progress(level, outcomes | (saved.written_outcomes() if saved else {}), where)
+
+
+def fresh_run(level: str, file: str | None = None) -> None:
+    """Check the saved notebook from the top in a fresh Python, as the grader will."""
+    if _is_unattended():
         return
-    here = outcomes(level, sys._getframe(1).f_globals)
-    done = [name for name, outcome in here.items() if outcome in DONE]
-    fresh = _run_elsewhere(path, level)
-    if fresh is None:
-        message = f"From a fresh kernel the notebook crashed, or ran for more than {_SECONDS} s."
-        views.show_note("wrong", "Fresh kernel", message)
-    elif lost := [f"`{name}`" for name in done if fresh.get(name) not in DONE]:
-        message = (
-            f"These work here, but not in the saved notebook run from the top: {', '.join(lost)}. "
-            "Save, and run this cell again. If they are still listed, they need something that "
-            "is defined further down or in a cell that you deleted."
-        )
-        views.show_note("wrong", "Fresh kernel", message)
-    elif done:
-        message = f"All {len(done)} finished problems also work from the top of the saved notebook."
-        views.show_note("passed", "Fresh kernel", message)
-    else:
-        views.show_note("not_attempted", "Fresh kernel", "No problem is finished yet.")
+    with stoppable():
+        if saved := find_saved(level, sys._getframe(1).f_globals, file):
+            _report(saved, level)
+        else:
+            views.show_note("wrong", "Hand-in check", [_NOT_FOUND.format(level)])
 
 
-def _run_elsewhere(path: Path, level: str) -> dict[str, str] | None:
-    environment = {
-        **os.environ,
-        "NBGRADER_EXECUTION": "fresh",
-        "MPLBACKEND": "agg",
-        "PYTHONPATH": os.pathsep.join([str(Path(__file__).parent.parent), *sys.path]),
+def _report(saved: Saved, level: str) -> None:
+    found, exercises = replay(saved, level), levels()[level]
+    outcomes = {
+        name: found.outcomes.get(name, "unknown") for name in exercises if exercises[name]["graded"]
     }
-    code = "import sys; from polycheck.fresh import run_saved; run_saved(*sys.argv[1:])"
-    with tempfile.TemporaryDirectory() as folder:
-        report = Path(folder, "outcomes.json")
-        try:
-            subprocess.run(
-                [sys.executable, "-c", code, str(path), level, str(report)],
-                env=environment,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                timeout=_SECONDS,
-            )
-            return dict(json.loads(report.read_bytes()))
-        except (subprocess.TimeoutExpired, FileNotFoundError):
-            return None
+    outcomes |= saved.written_outcomes()
+    lacking = {name: outcome for name, outcome in outcomes.items() if outcome not in DONE}
+    warnings = list(found.troubles)
+    if not found.is_complete:
+        warnings.append("The notebook could not be run to its end.")
+    if unsaved := ", ".join(f"`{name}`" for name in saved.unsaved()):
+        warnings.insert(
+            0, f"This file does not hold what you last ran for {unsaved}. Save, and check again."
+        )
+    lines = [
+        *warnings,
+        f"{len(outcomes) - len(lacking)} of {len(outcomes)} graded problems are ready.",
+    ]
+    if len(lacking) < len(outcomes):
+        lines[-1] += (
+            " That means that code passes the examples, and other answers have the right form."
+        )
+    if saved.time:
+        lines.append(
+            f"It was saved {_ago(saved.time)}. Anything that you typed since is not in it."
+        )
+    if saved.others:
+        lines.append(
+            f'To check another file: `polycheck.fresh_run("{level}", "{saved.others[0]}")`.'
+        )
+    problems = {name: (outcome, found.messages.get(name, "")) for name, outcome in lacking.items()}
+    views.show_note(
+        "wrong" if warnings or lacking else "passed",
+        f"Hand-in check of {saved.name}",
+        lines,
+        problems,
+    )
 
 
-def run_saved(path: str, level: str, report: str) -> None:
-    from IPython.core.interactiveshell import InteractiveShell
-    from traitlets.config import Config
-
-    class Shell(InteractiveShell):
-        def enable_gui(self, gui: object = None) -> None:
-            """Lets `%matplotlib inline` work without a front end."""
-
-    shell = Shell.instance(config=Config(HistoryManager={"enabled": False}))
-    found: dict[str, str] = {}
-    os.environ[GRADING] = "1"
-    for cell in json.loads(Path(path).read_bytes())["cells"]:
-        if cell["cell_type"] != "code":
-            continue
-        source = "".join(cell["source"])
-        shell.run_cell(source)
-        for name in levels()[level]:
-            if re.search(rf"""check\(\s*(name\s*=\s*)?["']{name}["']""", source):
-                found |= outcomes(level, shell.user_ns, only=name)
-    Path(report).write_text(json.dumps(found), encoding="utf-8")
+def _ago(moment: float) -> str:
+    minutes = int(max(time.time() - moment, 0) // 60)
+    if minutes < 2:
+        return "just now" if minutes == 0 else "a minute ago"
+    return f"{minutes} minutes ago" if minutes < 120 else f"{minutes // 60} hours ago"

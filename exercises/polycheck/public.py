@@ -1,5 +1,6 @@
 """Try one exercise on its frozen public cases."""
 
+import contextlib
 import functools
 import json
 import os
@@ -8,14 +9,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from .answers import Form
+from .answers import BadForm, Form
 from .calls import observe, unpack_result
 from .compare import Rules
 from .diagnose import Behaviour, Trial
 from .findings import Finding, Known, judge_answer, judge_trials
+from .patience import TooLong, within
 from .values import pack, unpack
 
 CASES = Path(__file__).parent / "cases"
+_SECONDS = 30
 _ADVICE = {
     "not_attempted": "Not answered yet: replace the `...` with your answer.",
     "answered": "The form is right. Whether it is correct is left to the grader.",
@@ -23,10 +26,19 @@ _ADVICE = {
 
 
 @functools.cache
+def _frozen() -> dict[str, dict[str, Any]]:
+    frozen = (json.loads(path.read_bytes()) for path in sorted(CASES.glob("*.json")))
+    return {level["level"]: level for level in frozen}
+
+
+def frozen_level(level: str) -> dict[str, Any]:
+    """Its exercises, and an outline of its notebook."""
+    return _frozen()[level]
+
+
 def levels() -> dict[str, dict[str, Any]]:
     """Each level's exercises, in notebook order."""
-    frozen = (json.loads(path.read_bytes()) for path in sorted(CASES.glob("*.json")))
-    return {level["level"]: level["exercises"] for level in frozen}
+    return {name: level["exercises"] for name, level in _frozen().items()}
 
 
 def level_of(name: str, namespace: Mapping[str, Any]) -> dict[str, Any]:
@@ -48,10 +60,24 @@ def judge(name: str, exercise: dict[str, Any], namespace: Mapping[str, Any]) -> 
     if name not in namespace:
         return Finding("not_attempted", f"`{name}` is not defined. Run the cell above first.")
     if exercise["kind"] == "function":
-        return _try_function(name, exercise, namespace[name])
+        seconds = exercise.get("seconds", _SECONDS)
+        try:
+            with within(seconds):
+                return _try_function(name, exercise, namespace[name])
+        except TooLong:
+            return Finding(
+                "wrong", f"It ran for more than {seconds:g} seconds. Does a loop never end?"
+            )
     mistakes = {m["name"]: Known(m["hint"], unpack(m["answer"])) for m in exercise["mistakes"]}
     value, right = unpack(pack(namespace[name])), unpack(exercise.get("answer"))
-    finding = judge_answer(Form(**exercise["form"]), value, right, mistakes)
+    form = Form(**exercise["form"])
+    finding = judge_answer(form, value, right, mistakes)
+    if finding.outcome in ("answered", "wrong") and not finding.mistake:
+        with contextlib.suppress(BadForm):
+            if misfit := form.misfit(form.read(value)):
+                return Finding("wrong", misfit)
+    if finding.outcome == "answered" and exercise.get("is_self_study"):
+        return Finding("answered", "The form is right. Compare it with the worked solution.")
     return replace(finding, message=_ADVICE.get(finding.outcome, finding.message))
 
 
@@ -73,6 +99,13 @@ def _try_function(name: str, exercise: dict[str, Any], function: Any) -> Finding
     finding = judge_trials(trials, mistakes)
     if finding.outcome != "passed":
         return finding
+    is_alone = exercise.get("is_self_study")
     if rules.form_only:
-        return Finding("answered", "The result has the right form. The grader judges its quality.")
-    return replace(finding, message="The examples pass. The grader also tries other inputs.")
+        more = (
+            "Compare it with the worked solution." if is_alone else "The grader judges its quality."
+        )
+        return Finding("answered", f"The result has the right form. {more}")
+    return replace(
+        finding,
+        message="The examples pass." + " The grader also tries other inputs." * (not is_alone),
+    )

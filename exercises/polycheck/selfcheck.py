@@ -2,21 +2,38 @@
 
 import contextlib
 import io
+import itertools
 import os
 import sys
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from . import room, views
 from .findings import DONE, Finding
-from .public import judge, level_of, levels
+from .public import judge, level_of
 
-GRADING = "POLYGRADE_GRADING"
+GRADING, REHEARSING = "POLYGRADE_GRADING", "POLYCHECK_REHEARSING"
 
 
 def being_graded() -> bool:
-    """The grader judges from outside, so the self-check has nothing to do."""
-    return GRADING in os.environ
+    """The grader and the hand-in check judge from outside, so the self-check has nothing to do."""
+    return GRADING in os.environ or REHEARSING in os.environ
+
+
+@contextlib.contextmanager
+def stoppable() -> Iterator[None]:
+    """The stop button ends a check with one line, not with a traceback through our code."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        print("The check was stopped. If it took long, look for a loop that never ends.")
+
+
+@contextlib.contextmanager
+def quietly() -> Iterator[None]:
+    with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
+        yield
 
 
 def check(name: str) -> None:
@@ -28,9 +45,11 @@ def check(name: str) -> None:
         raise RuntimeError("Only polygrade can mark this cell. Restore nbgrader_config.py.")
     namespace = sys._getframe(1).f_globals
     exercises = level_of(name, namespace)
-    finding = judge(name, exercises[name], namespace)
-    if finding.trials and finding.outcome not in DONE:
-        finding = _blame_helpers(name, exercises, namespace, finding)
+    finding = None
+    with stoppable():
+        finding = examine(name, exercises, namespace)
+    if finding is None:
+        return
     views.show_finding(name, finding)
     room.report(name, finding.outcome, finding.mistake)
     # nbgrader's Validate button counts only an exception as a failure.
@@ -44,39 +63,27 @@ def passes(name: str) -> bool:
     if being_graded():
         return False
     namespace = sys._getframe(1).f_globals
-    done = _quietly(name, level_of(name, namespace)[name], namespace).outcome in DONE
+    done = False
+    with stoppable(), quietly():
+        done = judge(name, level_of(name, namespace)[name], namespace).outcome in DONE
     if not done:
         print(f"This cell uses your {name}. Run it again once that passes its check.")
     return done
 
 
-def progress(level: str) -> None:
-    """Show where each problem of the level stands."""
-    if not being_graded():
-        views.show_progress(levels()[level], outcomes(level, sys._getframe(1).f_globals))
-
-
-def outcomes(level: str, namespace: dict[str, Any], only: str = "") -> dict[str, str]:
-    exercises = levels()[level]
-    names = [only] if only else exercises
-    return {name: _quietly(name, exercises[name], namespace).outcome for name in names}
-
-
-def _quietly(name: str, exercise: dict[str, Any], namespace: dict[str, Any]) -> Finding:
-    with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
-        return judge(name, exercise, namespace)
-
-
-def _blame_helpers(
-    name: str, exercises: dict[str, Any], namespace: dict[str, Any], finding: Finding
-) -> Finding:
+def examine(name: str, exercises: dict[str, Any], namespace: dict[str, Any]) -> Finding:
+    """A function that fails only because of an earlier one is not blamed for it."""
+    finding = judge(name, exercises[name], namespace)
+    if not finding.trials or finding.outcome in DONE:
+        return finding
     called = _names_in(getattr(namespace[name], "__code__", None))
-    for helper, exercise in exercises.items():
-        if helper == name:
-            break
-        if helper in called and _quietly(helper, exercise, namespace).outcome not in DONE:
-            message = f"This calls your `{helper}`, which does not pass yet. Fix that one first."
-            return replace(finding, message=message, mistake=None)
+    for helper in itertools.takewhile(lambda other: other != name, exercises):
+        with quietly():
+            if helper in called and judge(helper, exercises[helper], namespace).outcome not in DONE:
+                message = (
+                    f"This calls your `{helper}`, which does not pass yet. Fix that one first."
+                )
+                return replace(finding, message=message, mistake=None)
     return finding
 
 

@@ -3,10 +3,10 @@
 import html
 import re
 import sys
-from typing import Any
 
 from .diagnose import Trial, result_text, smallest_failure
 from .findings import DONE, Finding
+from .public import frozen_level
 from .sketch import sketch
 from .values import Plot
 
@@ -17,6 +17,7 @@ _LOOKS = {
     "wrong": ("✗", "not yet", _BAD),
     "raised": ("✗", "raises an error", _BAD),
     "not_attempted": ("○", "not attempted", "#8a8f9c"),
+    "unknown": ("○", "not checked", "#8a8f9c"),
 }
 _CELL = "text-align:left;vertical-align:top;padding:2px 14px 2px 0;white-space:pre-wrap"
 _CODE = "font-family:var(--jp-code-font-family,monospace)"
@@ -53,21 +54,46 @@ def show_finding(name: str, finding: Finding) -> None:
     _display(finding_text(name, finding), _box(finding.outcome, title, body))
 
 
-def show_note(outcome: str, title: str, message: str) -> None:
-    _display(f"{title}: {message}", _box(outcome, title, f"<div>{inline_html(message)}</div>"))
+def show_note(
+    outcome: str, title: str, lines: list[str], problems: dict[str, tuple[str, str]] | None = None
+) -> None:
+    """`problems` gives an outcome and a message for each exercise that is not ready."""
+    told = {
+        name: f"{_LOOKS[state][1]}. {message}".strip()
+        for name, (state, message) in (problems or {}).items()
+    }
+    rows = [
+        (_sign(state), f"{_code(name)} {inline_html(told[name])}")
+        for name, (state, _) in (problems or {}).items()
+    ]
+    body = "".join(f"<div>{inline_html(line)}</div>" for line in lines) + _grid(rows)
+    text = [
+        f"{_LOOKS[outcome][0]} {title}",
+        *lines,
+        *(f"{name}: {words}" for name, words in told.items()),
+    ]
+    _display("\n".join(text), _box(outcome, title, body))
 
 
-def show_progress(exercises: dict[str, Any], outcomes: dict[str, str]) -> None:
-    for title, graded in (("Worked problems", False), ("Graded problems", True)):
-        group = {n: outcome for n, outcome in outcomes.items() if exercises[n]["graded"] == graded}
-        if not group:
+def show_progress(level: str, outcomes: dict[str, str], where: str) -> None:
+    """An exercise that has no outcome has not been run."""
+    exercises, written = frozen_level(level)["exercises"], frozen_level(level)["written"]
+    worked = [name for name, exercise in exercises.items() if not exercise["graded"]]
+    graded = [name for name in (*exercises, *written) if name not in worked]
+    for title, names in (("Worked problems", worked), ("Graded problems", graded)):
+        if not names:
             continue
-        done = sum(outcome in DONE for outcome in group.values())
-        heading = f"{title}: {done} of {len(group)} done"
-        words = {name: _LOOKS[outcome][1] for name, outcome in group.items()}
-        rows = [(_sign(group[name]), f"{_code(name)} {words[name]}") for name in group]
-        text = "\n".join([heading, *(f"{name}: {word}" for name, word in words.items())])
-        _display(text, _box("passed" if done == len(group) else "answered", heading, _grid(rows)))
+        states = {name: outcomes.get(name, "unknown") for name in names}
+        words = {name: _LOOKS[state][1] for name, state in states.items()}
+        words |= dict.fromkeys(exercises.keys() & names - outcomes.keys(), "not run in this kernel")
+        words |= {
+            name: "blank when last saved" for name in written if states.get(name) == "not_attempted"
+        }
+        done = sum(state in DONE for state in states.values())
+        heading = f"{title}{where}: {done} of {len(names)} done"
+        rows = [(_sign(states[name]), f"{_code(name)} {words[name]}") for name in names]
+        text = "\n".join([heading, *(f"{name}: {words[name]}" for name in names)])
+        _display(text, _box("passed" if done == len(names) else "answered", heading, _grid(rows)))
 
 
 def _evidence(name: str, trial: Trial) -> list[tuple[str, str]]:

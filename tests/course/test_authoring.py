@@ -1,11 +1,6 @@
 """The workbook is sound, `verify` notices when it is not, and the guide's example works."""
 
-import json
 import re
-import sys
-import zipfile
-
-import pytest
 
 from courses import (
     BIN,
@@ -115,38 +110,11 @@ def test_only_the_self_study_edition_has_the_solutions(course):
                 assert following["source"][0].startswith("<details><summary>Worked solution")
     line = "running = running * x + coefficient"
     assert line in (course / "self-study" / f"{LEVEL}.ipynb").read_text()
+    alone = (course / "self-study" / f"{LEVEL}.ipynb").read_text()
+    assert "Nobody marks this edition" in alone and "before you hand in" not in alone
+    assert not re.search(r"list\[float\]|np\.ndarray|NDArray| -> ", alone)
+    assert "Nobody marks" not in (course / "exercises" / f"{LEVEL}.ipynb").read_text()
     assert line not in (course / "exercises" / f"{LEVEL}.ipynb").read_text()
-
-
-RUN_AS_A_STUDENT = """
-import sys
-sys.modules.update(dict.fromkeys(["polygrade", "solutions", "nbgrader", "pytest", "msgspec"]))
-sys.path.insert(0, "")
-from polycheck import fresh
-assert fresh.__file__.startswith(sys.argv[1])
-fresh.run_saved(sys.argv[2] + ".ipynb", sys.argv[2], "outcomes.json")
-"""
-
-
-@pytest.mark.parametrize("number", range(5))
-def test_a_handout_works_without_the_grader(course, tmp_path, number):
-    handout = sorted((course / "handouts").glob("*.zip"))[number]
-    with zipfile.ZipFile(handout) as archive:
-        archive.extractall(tmp_path / "home")
-    folder = solved(course, handout.stem).save(tmp_path / "home" / handout.stem)
-    run(
-        sys.executable,
-        "-c",
-        RUN_AS_A_STUDENT,
-        folder,
-        handout.stem,
-        cwd=folder,
-        env={"MPLBACKEND": "agg"},
-    )
-    outcomes = json.loads((folder / "outcomes.json").read_text())
-    practice = ("try_", "self_test_")
-    graded = {outcome for name, outcome in outcomes.items() if not name.startswith(practice)}
-    assert graded == {"passed", "answered"}
 
 
 def test_init_and_learn_never_overwrite(course, tmp_path):

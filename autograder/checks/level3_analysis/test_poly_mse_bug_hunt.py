@@ -10,7 +10,9 @@ from polygrade.checks import Cases
 
 LONGEST_LIST = 20
 
-bug_hunt = Cases("poly_mse_bug_hunt", like=([1, 2], [(1, 4), (2, 7)]), most=6)
+bug_hunt = Cases(
+    "poly_mse_bug_hunt", like=([1, 2], [(1, 4), (2, 7)]), most=6, lengths=(1, LONGEST_LIST)
+)
 
 
 def value(coeffs, x):

@@ -23,7 +23,7 @@ def run_init(folder: Path) -> None:
     course = Course.load(folder)
     build(course, course.assignments)
     say(f"Made a course of {counted(len(course.assignments), 'level')} in {folder}.")
-    say("It holds the answers, so keep it private. Give students a zip from its handouts/ folder.")
+    say("It holds the answers, so keep it private. Give students a notebook from handouts/.")
 
 
 def run_build(course: Course, asked: list[str] | None, with_solutions: bool) -> None:
@@ -38,6 +38,12 @@ def run_build(course: Course, asked: list[str] | None, with_solutions: bool) -> 
     folders = [course.exercises, course.release, course.root / "handouts"]
     places = ", ".join(shortest(folder) for folder in folders if folder.is_dir())
     say(f"Built {counted(len(levels), 'assignment')} in {places}.")
+    if only_zipped := [
+        name for name in levels if not any(course.root.glob(f"handouts/{name}*.ipynb"))
+    ]:
+        say(
+            f"Give students the zip of {first_few(only_zipped)}: a notebook cannot carry its files."
+        )
 
 
 def run_verify(course: Course, asked: list[str] | None, secrets: int, sandbox: Sandbox) -> None:

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from polygrade.course.editions import edition_files
-from polygrade.course.handout import zip_edition
+from polygrade.course.handout import single_notebooks, zip_edition
 from polygrade.course.settings import Course
 from polygrade.model.assignment import Assignment
 from polygrade.system.files import PROGRAM_MODE, is_program, write_atomically
@@ -12,11 +12,35 @@ from polygrade.system.files import PROGRAM_MODE, is_program, write_atomically
 
 def write_editions(course: Course, assignment: Assignment) -> None:
     edition, name = edition_files(assignment), assignment.name
+    for stale in _single_files(course, name):
+        stale.unlink(missing_ok=True)
     shutil.rmtree(course.release / name, ignore_errors=True)
     write_files(edition, course.release / name)
     write_atomically(course.root / "handouts" / f"{name}.zip", zip_edition(assignment, edition))
+    write_files(single_notebooks(assignment, edition), course.root / "handouts")
     if assignment.checks:
         write_files(edition, course.exercises)
+
+
+def remove_outputs_of_deleted(course: Course) -> None:
+    """Only of assignments that we have built. Marks and students' work stay."""
+    cases = "polycheck/cases/*.json"
+    traces = [*course.state.glob("cache/*.json"), *course.exercises.glob(cases)]
+    for name in {trace.stem for trace in traces if not (course.source / trace.stem).exists()}:
+        in_use = {path.name for other in course.assignments for path in course.masters(other)}
+        notebooks = {f"{name}.ipynb", *(p.name for p in (course.release / name).glob("*.ipynb"))}
+        made = [*_single_files(course, name), course.root / "handouts" / f"{name}.zip"]
+        for edition in (course.exercises, course.root / "self-study"):
+            if (frozen := edition / cases.replace("*", name)).exists():
+                made += [frozen, *(edition / notebook for notebook in notebooks - in_use)]
+        shutil.rmtree(course.release / name, ignore_errors=True)
+        for path in (*made, course.state / "cache" / f"{name}.json"):
+            path.unlink(missing_ok=True)
+
+
+def _single_files(course: Course, name: str) -> list[Path]:
+    several = (f"{name}-{path.name}" for path in (course.release / name).glob("*.ipynb"))
+    return [course.root / "handouts" / file for file in (f"{name}.ipynb", *several)]
 
 
 def write_self_study(course: Course, assignments: list[Assignment]) -> Path:

@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
+from polygrade.course.data import used_data
 from polygrade.course.kernelspec import find_kernelspec
 from polygrade.course.settings import Course
 from polygrade.course.surroundings import surroundings
@@ -76,7 +77,13 @@ def compile_assignment(course: Course, name: str, around: Surroundings | None = 
     notebooks = [replace(n, kernel=find_kernelspec(course, n.metadata)) for n in prepared.notebooks]
     checks, hidden = None, {}
     if prepared.checks:
-        given = data | given
+        cells = [cell for notebook in notebooks for cell in notebook.cells]
+        code = (
+            s for c in cells if c.released.type == "code" for s in (c.graded_source, c.right_answer)
+        )
+        modules = (p.read_text("utf-8", "replace") for p in given.values() if p.suffix == ".py")
+        used = used_data(data, [*code, *modules], (cell.released.source for cell in cells))
+        given = {place: path for place, path in data.items() if place in used} | given
         hidden = {f"exercises/{place}": path for place, path in data.items()}
         hidden |= files.course_files(course.solutions, "solutions/")
         hidden |= files.course_files(course.checks, "autograder/checks/")

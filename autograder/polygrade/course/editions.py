@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
+from polygrade.course.data import used_data
 from polygrade.course.freeze import freeze
 from polygrade.grader.judge.suite import Suite
 from polygrade.model.assignment import Assignment, MasterNotebook
@@ -19,10 +20,12 @@ _SOLUTION_MARKS = re.compile(r"^.*(BEGIN|END) SOLUTION.*\n?", re.MULTILINE)
 
 def edition_files(assignment: Assignment, with_solutions: bool = False) -> dict[str, bytes]:
     """Everything that a student needs for one assignment, by relative name."""
-    edition = {name: Path(path).read_bytes() for name, path in assignment.given.items()}
-    solutions = worked_solutions(assignment) if with_solutions else {}
+    edition = {name: Path(path).read_bytes() for name, path in _for_students(assignment).items()}
+    solutions = worked_solutions(assignment) if with_solutions else None
     for notebook in assignment.notebooks:
-        edition[f"{notebook.name}.ipynb"] = notebook_bytes(notebook, solutions)
+        edition[f"{notebook.name}.ipynb"] = notebook_bytes(
+            notebook, edition_cells(notebook, solutions)
+        )
     if assignment.checks:
         edition |= {name: path.read_bytes() for name, path in polycheck_code().items()}
         try:
@@ -37,8 +40,7 @@ def edition_files(assignment: Assignment, with_solutions: bool = False) -> dict[
 
 def filled_notebook(notebook: MasterNotebook, answers: dict[str, str]) -> bytes:
     """The student's notebook, with these sources in the cells of these grade ids."""
-    cells = [cell.released for cell in notebook.cells]
-    cells = [replace(cell, source=answers.get(cell.grade_id, cell.source)) for cell in cells]
+    cells = [replace(c, source=answers.get(c.grade_id, c.source)) for c in edition_cells(notebook)]
     return msgspec.json.encode(notebook_json([cell.as_json() for cell in cells], notebook.metadata))
 
 
@@ -46,14 +48,35 @@ def right_answers(notebook: MasterNotebook) -> dict[str, str]:
     return {cell.grade_id: cell.right_answer for cell in notebook.cells if cell.is_answer}
 
 
-def notebook_bytes(notebook: MasterNotebook, solutions: dict[str, str]) -> bytes:
-    cells = []
-    for cell in notebook.cells:
+def _for_students(assignment: Assignment) -> dict[str, str]:
+    """Without the course's data that only hidden tests or the solution use."""
+    if not assignment.checks:
+        return assignment.given
+    folder = Path(assignment.checks.root, "exercises", "data")
+    data = {name for name, path in assignment.given.items() if Path(path).is_relative_to(folder)}
+    cells = [cell.released for cell in assignment.cells]
+    code = [cell.source for cell in cells if cell.type == "code"]
+    code += [
+        Path(p).read_text("utf-8", "replace")
+        for p in assignment.given.values()
+        if p.endswith(".py")
+    ]
+    hidden = data - used_data(data, code, (cell.source for cell in cells))
+    return {name: path for name, path in assignment.given.items() if name not in hidden}
+
+
+def edition_cells(notebook: MasterNotebook, solutions: dict[str, str] | None = None) -> list[Cell]:
+    """With solutions, those of the self-study edition."""
+    cells, other_edition = [], "self-study-only" if solutions is None else "course-only"
+    for cell in (cell for cell in notebook.cells if other_edition not in cell.released.tags):
         cells.append(cell.released)
-        if cell.item and cell.grade_id in solutions:
-            text = solutions[cell.grade_id]
+        if cell.item and (text := (solutions or {}).get(cell.grade_id)):
             collapsed = f"<details><summary>Worked solution</summary>\n\n{text}\n\n</details>"
             cells.append(Cell("markdown", collapsed, f"{cell.released.id[:50]}-worked"))
+    return cells
+
+
+def notebook_bytes(notebook: MasterNotebook, cells: list[Cell]) -> bytes:
     in_lines = [c.as_json() | {"source": c.source.splitlines(keepends=True)} for c in cells]
     content = notebook_json(in_lines, notebook.metadata)
     return (json.dumps(content, indent=1, sort_keys=True, ensure_ascii=False) + "\n").encode()

@@ -1,14 +1,17 @@
 """Freeze a level's public cases as data for the self-check. No code and no graded answer."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
+import numpy as np
+
 from polycheck.calls import observe
-from polycheck.values import pack
+from polycheck.saved import fingerprint
+from polycheck.values import pack, unpack
 from polygrade.checks import Function, Question
 from polygrade.grader.judge.student import expected_result
 from polygrade.grader.judge.suite import Suite, quietly
-from polygrade.model.assignment import Assignment
+from polygrade.model.assignment import Assignment, Marking
 from polygrade.model.errors import PolygradeError
 
 
@@ -24,14 +27,31 @@ def freeze(assignment: Assignment, suite: Suite, with_answers: bool = False) -> 
             if isinstance(exercise, Function):
                 with quietly():
                     frozen = _function(exercise, suite.reference(name))
+                frozen["seconds"] = assignment.limits.seconds
             elif isinstance(exercise, Question):
                 if has_points == (exercise.practice is not None):
                     raise PolygradeError(f"{name} needs points or `practice=`, and not both.")
                 frozen = _question(exercise, suite, with_answers or not has_points)
             else:
                 raise PolygradeError(f"no check file declares the exercise {name}.")
-            exercises[name] = {"graded": has_points, **frozen}
-    return {"level": assignment.name, "exercises": exercises}
+            exercises[name] = {"graded": has_points, **frozen} | (
+                {"is_self_study": True} if with_answers else {}
+            )
+    return {"level": assignment.name, "exercises": exercises, **_outline(assignment)}
+
+
+def _outline(assignment: Assignment) -> dict[str, Any]:
+    """What the hand-in check must know of the notebook, to read it as the grader does."""
+    cells = assignment.cells
+    given = (c for c in cells if c.is_locked and not c.item and c.released.type == "code")
+    written = (c for c in cells if c.item and c.item.marking is Marking.WRITTEN)
+    return {
+        "seconds": assignment.limits.seconds,
+        "ids": {cell.released.id: cell.grade_id for cell in cells if cell.grade_id},
+        "given": [fingerprint(cell.released.source) for cell in cells],
+        "locked": {cell.grade_id: cell.released.source for cell in given},
+        "written": {cell.grade_id: cell.released.type == "code" for cell in written},
+    }
 
 
 def _function(exercise: Function, reference: Any) -> dict[str, Any]:
@@ -55,6 +75,10 @@ def _function(exercise: Function, reference: Any) -> dict[str, Any]:
 
 def _question(question: Question, suite: Suite, with_answer: bool) -> dict[str, Any]:
     form = suite.form(question)
+    if form.kind == "array" or form.ordered:
+        form = replace(
+            form, shape=np.shape(form.read(unpack(pack(suite.reference(question.name)))))
+        )
     frozen: dict[str, Any] = {"kind": form.kind, "form": asdict(form), "mistakes": []}
     if with_answer and form.kind != "cases":
         frozen["answer"] = pack(suite.reference(question.name))

@@ -31,11 +31,11 @@ def _essence(name: str, content: bytes) -> Any:
     """Frozen results differ in their last digits from one machine to the next."""
     if not name.startswith("polycheck/cases/"):
         return content
-    exercises = json.loads(content)["exercises"]
-    for exercise in exercises.values():
+    level = json.loads(content)
+    for exercise in level["exercises"].values():
         exercise["examples"] = len(exercise.get("examples", []))
         exercise["mistakes"] = [(m["name"], m["hint"]) for m in exercise["mistakes"]]
-    return exercises
+    return level
 
 
 def leaks(course: Course, assignment: Assignment) -> Iterator[str]:

@@ -35,7 +35,7 @@ class SelfChecks:
     def is_whole_cell(self, source: str) -> bool:
         """Whether a cell does nothing but call polycheck."""
         code = statements(source)
-        return bool(code) and all(map(self._is_own_call, code))
+        return any(isinstance(s, ast.Expr) for s in code) and all(map(self._is_own_call, code))
 
     def require_plain(self, source: str, grade_id: str) -> None:
         """The self-check does nothing in the grader, so a call that we missed would pass anyone."""
@@ -68,6 +68,8 @@ class SelfChecks:
 
     def _is_own_call(self, statement: ast.stmt) -> bool:
         match statement:
+            case ast.Import(names=[ast.alias(name="polycheck", asname=None)]):
+                return True
             case ast.Expr(value=ast.Call(func=ast.Attribute(value=ast.Name(id=name))) as call):
                 return name in self._modules and bool(_literal(call))
             case ast.Expr(value=ast.Call() as call):

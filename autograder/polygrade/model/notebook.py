@@ -1,8 +1,13 @@
 """A notebook's cells as small records, which are written as nbformat 4.5."""
 
+import re
 from typing import Any
 
 import msgspec
+
+CARRIER_ID = "carried-files"
+_CARRIED_START = re.compile(r"^# ?@title Run this ", re.MULTILINE)
+_CARRIED_END = re.compile(r"^del _unpack\b.*\n?", re.MULTILINE)
 
 
 class Cell(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -42,3 +47,11 @@ class Cell(msgspec.Struct, frozen=True, omit_defaults=True):
 
 def notebook_json(cells: list[dict[str, Any]], metadata: dict[str, Any]) -> dict[str, Any]:
     return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+
+
+def without_carried(source: str) -> str:
+    """A cell without what a handout carries in it. The grader has its own copy of that."""
+    start, end = _CARRIED_START.search(source), _CARRIED_END.search(source)
+    if not (start and end and start.start() < end.start()):
+        return source
+    return source[: start.start()] + source[end.end() :]

@@ -6,7 +6,7 @@ from typing import Any
 
 from polygrade.model import limits
 from polygrade.model.errors import Unreadable
-from polygrade.model.notebook import Cell
+from polygrade.model.notebook import CARRIER_ID, Cell, without_carried
 
 
 def read_cells(path: Path) -> list[Cell]:
@@ -27,7 +27,8 @@ def read_cells(path: Path) -> list[Cell]:
                 raise Unreadable(f"it has more than {limits.NOTEBOOK_CELLS} cells")
             if _is_too_deep(notebook):
                 raise too_deep
-            return [_cell(cell, number) for number, cell in enumerate(cells, 1)]
+            read = (_cell(cell, number) for number, cell in enumerate(cells, 1))
+            return [cell for cell in read if cell.source or cell.id != CARRIER_ID]
     raise Unreadable("it is JSON, but not a notebook")
 
 
@@ -67,7 +68,7 @@ def _cell(cell: Any, number: int) -> Cell:
     source = _text(cell.get("source", cell.get("input")) or "") if isinstance(cell, dict) else None
     if source is None:
         raise Unreadable(f"its cell {number} is damaged")
-    source = source.replace("\r\n", "\n")
+    source = without_carried(source.replace("\r\n", "\n"))
     kind = cell.get("cell_type")
     kind = "code" if kind in ("code", None) else "raw" if kind == "raw" else "markdown"
     if kind == "code" and len(source) > limits.CELL_CHARACTERS:

@@ -4,6 +4,7 @@ import functools
 import os
 import site
 import sys
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from polygrade import PACKAGE, TEMPLATE
@@ -43,3 +44,17 @@ def requirements(*packages: str) -> str:
 
     lines = [line for line in requires("polygrade") or [] if "extra ==" not in line]
     return "".join(f"{line}\n" for line in lines if not packages or line.startswith(packages))
+
+
+def distributions(modules: Iterable[str]) -> list[str]:
+    """The names to install these modules by, for those that are installed here."""
+    return sorted(
+        {name for module in modules for name in _providers().get(module, [])} - {"polygrade"}
+    )
+
+
+@functools.cache
+def _providers() -> Mapping[str, list[str]]:
+    from importlib.metadata import packages_distributions
+
+    return packages_distributions()

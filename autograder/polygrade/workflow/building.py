@@ -1,6 +1,6 @@
 """Build assignments for students, and enter their cells in the gradebook."""
 
-from polygrade.course.build import write_editions
+from polygrade.course.build import remove_outputs_of_deleted, write_editions
 from polygrade.course.compile import compile_assignment
 from polygrade.course.settings import Course
 from polygrade.gradebook.history import Change
@@ -13,6 +13,7 @@ def build(course: Course, names: list[str]) -> list[Change]:
     """One that fails does not hold up the others. Its error is raised at the end."""
     errors, moved = {}, []
     with open_gradebook(course) as book:
+        remove_outputs_of_deleted(course)
         for name in names:
             try:
                 assignment = compile_assignment(course, name)

@@ -1,0 +1,108 @@
+"""A saved notebook, read as the grader will read it."""
+
+import hashlib
+import json
+import re
+import sys
+import textwrap
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from .public import frozen_level
+
+_DEFINED = re.compile(r"^(?:(?:def|class) +(\w+)|(\w+) *(?::[^=\n]+)?=[^=])", re.MULTILINE)
+_FENCE = re.compile(r"^ *```\w* *$\n?", re.MULTILINE)
+CARRIED = re.compile(r"^# ?@title Run this .*?^del _unpack\b[^\n]*\n?", re.MULTILINE | re.DOTALL)
+
+
+def fingerprint(source: str) -> str:
+    return hashlib.sha256(source.strip().encode(errors="replace")).hexdigest()[:10]
+
+
+def defined_in(source: str) -> set[str]:
+    return {function or value for function, value in _DEFINED.findall(source)}
+
+
+def typed_so_far() -> list[str]:
+    """The cells that this kernel has run."""
+    shell = "IPython" in sys.modules and sys.modules["IPython"].get_ipython()
+    history = shell and shell.history_manager
+    return [source.strip() for source in history.input_hist_raw] if history else []
+
+
+@dataclass(frozen=True)
+class SavedCell:
+    is_code: bool
+    source: str
+    grade_id: str
+    tags: list[str]
+    is_as_given: bool
+
+
+class Saved:
+    def __init__(self, name: str, content: Any, level: str, time: float | None = None) -> None:
+        self.name, self.time = name, time
+        self.others: list[str] = []  # files that might have been meant instead
+        self._level = frozen_level(level)
+        self.cells = [self._cell(cell) for cell in content["cells"]]
+
+    def _cell(self, cell: Any) -> SavedCell:
+        source, metadata = (
+            "".join(cell.get("source", "")).replace("\r\n", "\n"),
+            cell.get("metadata", {}),
+        )
+        known = self._level["ids"].get(cell.get("id") or metadata.get("id"), "")
+        grade_id = metadata.get("nbgrader", {}).get("grade_id") or known
+        is_code = cell.get("cell_type") == "code"
+        if not is_code and grade_id.removesuffix("_answer") in self._level["exercises"]:
+            fenced = _FENCE.split(source)
+            is_code, source = (
+                True,
+                textwrap.dedent("\n".join(fenced[1::2])) if fenced[2:] else source,
+            )
+        own = CARRIED.sub("", source)
+        is_as_given = fingerprint(own) in self._level["given"] or not own.strip()
+        return SavedCell(is_code, source, grade_id, metadata.get("tags", []), is_as_given)
+
+    @property
+    def is_of_level(self) -> bool:
+        names = self._level["exercises"].keys()
+        return 2 * len(names & set(re.findall(r"\w+", self._code))) > len(names)
+
+    @property
+    def _code(self) -> str:
+        return "\n".join(CARRIED.sub("", cell.source) for cell in self.cells if cell.is_code)
+
+    def written_outcomes(self) -> dict[str, str]:
+        """An answer counts in its own cell, or in a new one right beside it."""
+        outcomes = {}
+        for name, is_code in self._level["written"].items():
+            places = [at for at, cell in enumerate(self.cells) if cell.grade_id == name]
+            near = (cell for at in places for cell in self.cells[max(at - 1, 0) : at + 2])
+            own = [cell for cell in near if cell.grade_id in ("", name) and cell.is_code == is_code]
+            is_written = any(not cell.is_as_given for cell in own)
+            outcomes[name] = "answered" if is_written else "not_attempted" if places else "unknown"
+        return outcomes
+
+    def unsaved(self) -> list[str]:
+        """The answers and functions whose last run in this kernel is not what the file holds."""
+        graded = {name for name, exercise in self._level["exercises"].items() if exercise["graded"]}
+        wanted = graded | set(re.findall(r"^def +(\w+)", self._code, re.MULTILINE))
+        last_run = {
+            name: source for source in typed_so_far() for name in defined_in(source) & wanted
+        }
+        held = {cell.source.strip() for cell in self.cells}
+        given = self._level["given"]
+        return [
+            n
+            for n, source in last_run.items()
+            if source not in held and fingerprint(source) not in given
+        ]
+
+
+def read_saved(path: Path, level: str) -> Saved | None:
+    try:
+        return Saved(path.name, json.loads(path.read_bytes()), level, path.stat().st_mtime)
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return None

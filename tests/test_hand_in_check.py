@@ -1,0 +1,190 @@
+"""The hand-in check speaks of the saved file, and agrees with `polygrade grade`."""
+
+import json
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from courses import BIN, LEVEL, cell, grade, run
+from samples.answers import RIGHT, SLIPS
+from students import code_of, handout, kernel
+
+MSE, LOOP = RIGHT["poly_mse"][0], "while True:\n    pass"
+USES_HELPER = "def standardize(values):\n    return helper(np.array(values, float))"
+HELPER = "def helper(v):\n    return (v - v.mean()) / v.std()"
+
+
+def without_metadata(notebook):
+    for number, each in enumerate(notebook.cells):
+        each.update(id=f"c{number}", metadata={})
+
+
+def moved_up(notebook):
+    notebook.cells.insert(notebook.position("poly_mse_answer"), notebook.remove("poly_mse"))
+
+
+EDITS = {
+    "all right": lambda n: n,
+    "a slip": lambda n: n.answer("poly_mse", SLIPS["root"]["poly_mse"]),
+    "a stub": lambda n: n.answer("poly_mse", "def poly_mse(c, p):\n    raise NotImplementedError"),
+    "a syntax error": lambda n: n.answer("poly_mse", "def poly_mse(c, p:"),
+    "too few numbers": lambda n: n.answer("cubic_predictions", "cubic_predictions = [-3, 5]"),
+    "a loop in an answer": lambda n: n.answer(
+        "poly_mse", "def poly_mse(c, p):\n    while True: pass"
+    ),
+    "a loop that cannot be stopped": lambda n: n.insert_after(
+        "setup",
+        "while True:\n    try:\n        sum(range(9**9))\n    except BaseException:\n        pass",
+    ),
+    "a loop in a scratch cell": lambda n: n.insert_after("setup", LOOP),
+    "a loop below an answer": lambda n: n.answer("poly_mse", f"{MSE}\n{LOOP}"),
+    "a crash": lambda n: n.insert_after("setup", "import os; os._exit(3)"),
+    "a crash in an answer": lambda n: n.answer(
+        "poly_mse", "import os\ndef poly_mse(c, p):\n    os._exit(1)"
+    ),
+    "exit and input": lambda n: n.insert_after("setup", "exit()", "name = input()"),
+    "an import from Colab": lambda n: n.answer(
+        "poly_mse", f"from google.colab import drive\n{MSE}"
+    ),
+    "an error above the function": lambda n: n.answer("poly_mse", f"1 / 0\n{MSE}"),
+    "a helper further down": lambda n: n.answer("standardize", USES_HELPER).insert_after(
+        "standardize", HELPER
+    ),
+    "a helper above": lambda n: n.answer("standardize", USES_HELPER).insert_after("setup", HELPER),
+    "corrected below": lambda n: n.answer("poly_mse", SLIPS["root"]["poly_mse"]).insert_after(
+        "poly_mse", MSE
+    ),
+    "spoilt below": lambda n: n.insert_after("poly_mse", "poly_mse = None"),
+    "a value only given below": lambda n: n.answer("mse_by_hand", "").insert_after(
+        "mse_by_hand", "mse_by_hand = 3.5"
+    ),
+    "the setup deleted": lambda n: n.remove("setup"),
+    "a check deleted": lambda n: n.remove("poly_mse"),
+    "a check above its answer": moved_up,
+    "an answer in Markdown": lambda n: n["poly_mse_answer"].update(
+        cell_type="markdown", source=f"```python\n{MSE}\n```"
+    ),
+    "no metadata": without_metadata,
+}
+CHECK = """
+import json, sys
+sys.path.insert(0, sys.argv[1])
+from pathlib import Path
+from polycheck.replay import replay
+from polycheck.saved import read_saved
+found = replay(read_saved(Path(sys.argv[2] + ".ipynb"), sys.argv[2]), sys.argv[2])
+print(json.dumps([found.outcomes, found.troubles]))
+"""
+
+
+@pytest.fixture(scope="module")
+def both(new_course, tmp_path_factory):
+    """For each edit, what the grader gives and what the hand-in check says."""
+    folder = tmp_path_factory.mktemp("hand-in")
+    course = new_course(folder / "course")
+    for name, edit in EDITS.items():
+        edit(notebook := handout(course, LEVEL))
+        notebook.save(folder / "class" / name)
+    rows = grade(course, folder / "class")
+
+    def check(name):
+        arguments = "-c", CHECK, course / "release" / LEVEL, LEVEL
+        return json.loads(run(BIN / "python", *arguments, cwd=folder / "class" / name).stdout)
+
+    with ThreadPoolExecutor(2) as pool:
+        return {
+            name: (rows[name], *said)
+            for name, said in zip(EDITS, pool.map(check, EDITS), strict=True)
+        }
+
+
+@pytest.mark.parametrize("edit", EDITS)
+def test_it_agrees_with_the_grader(both, edit):
+    rows, outcomes, _ = both[edit]
+    ready = {name for name in rows if outcomes.get(name) in ("passed", "answered")}
+    assert ready == {name for name, row in rows.items() if row["score"] == row["max_score"]}
+
+
+def test_a_cell_that_hangs_or_crashes_is_named(both):
+    assert both["a loop in a scratch cell"][2] == [
+        "The cell that begins `while True:` ran for more than 2 seconds."
+    ]
+    assert both["a crash"][2] == [
+        "The cell that begins `import os; os._exit(3)` ended the Python process."
+    ]
+
+
+LEVEL3 = "level3_analysis"
+
+
+def test_after_a_restart_the_last_two_cells_speak_of_the_saved_file(course, tmp_path):
+    notebook = handout(course, LEVEL3)
+    *_, progress, check = code_of(notebook)
+    with kernel(notebook.save(tmp_path / "home")) as run:
+        assert f"Graded problems in {LEVEL3}.ipynb: 10 of 10 done" in run(progress)
+        assert "10 of 10 graded problems are ready" in run(check)
+        notebook["diagnose_two_fits"]["source"] = "YOUR ANSWER HERE"
+        notebook.save(tmp_path / "home")
+        assert "diagnose_two_fits: blank when last saved" in run(progress)
+        assert run(check).startswith("✗")
+        notebook.insert_after("diagnose_two_fits", cell("P underfits.", "markdown")).save(
+            tmp_path / "home"
+        )
+        assert run(check).startswith("✓")
+
+
+def test_unsaved_and_unrun_answers_and_a_renamed_file(course, tmp_path):
+    notebook, folder = handout(course, LEVEL), tmp_path / "home"
+    first, setup, *_, progress, check = code_of(notebook)
+    with kernel(notebook.save(folder), JPY_SESSION_NAME=str(folder / notebook.name)) as run:
+        for source in (
+            first,
+            setup,
+            notebook["poly_value_answer"]["source"],
+            wrong := SLIPS["root"]["poly_mse"],
+        ):
+            run(source)
+        assert "standardize: not run in this kernel" in run(progress)
+        said = run(check)
+        assert said.startswith("✗") and "does not hold what you last ran for `poly_mse`" in said
+
+        notebook.answer("poly_mse", wrong).answer(
+            "standardize", "standardize = abs"
+        ).name = "mine.ipynb"
+        notebook.save(folder)
+        said = run(check)
+        assert said.startswith("✗ Hand-in check of mine.ipynb")
+        assert "9 of 11" in said and "standardize: " in said and f'"{LEVEL}.ipynb")' in said
+        assert f"of {LEVEL}.ipynb" in run(
+            f"__vsc_ipynb_file__ = r'C:\\Users\\me\\{LEVEL}.ipynb'\n{check}"
+        )
+        shutil.rmtree(folder / "data")
+        for path in folder.glob("*.ipynb"):
+            path.unlink()
+        assert "was not found, so nothing was checked" in run(check)
+
+
+def test_colab_is_asked_for_the_notebook(course, tmp_path):
+    notebook = handout(course, LEVEL).answer("standardize", "standardize = abs")
+    (tmp_path / "live.json").write_bytes(notebook.content())
+    colab = (
+        "import json, types\ncolab = sys.modules['google.colab'] = types.ModuleType('colab')\n"
+        "reply = {'ipynb': json.load(open('live.json', encoding='utf-8'))}\n"
+        "colab._message = types.SimpleNamespace(blocking_request=lambda *_, **__: reply)\n"
+        "sys.modules['google'] = types.ModuleType('google')"
+    )
+    with kernel(tmp_path, colab) as run:
+        assert "as it stands in Colab\n10 of 11" in run(code_of(notebook)[-1])
+
+
+def test_a_check_ends_by_itself_or_in_one_line(course, tmp_path):
+    with kernel(tmp_path) as run:
+        run(code_of(handout(course, LEVEL))[0])
+        run("def poly_mse(c, p):\n    while True: pass")
+        assert "ran for more than 2 seconds" in run('polycheck.check("poly_mse")')
+        run("def poly_mse(c, p):\n    raise KeyboardInterrupt")
+        for call in ('check("poly_mse")', f'progress("{LEVEL}")'):
+            assert run(f"polycheck.{call}").splitlines() == [
+                "The check was stopped. If it took long, look for a loop that never ends."
+            ]
