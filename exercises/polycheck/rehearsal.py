@@ -1,6 +1,8 @@
 """The other process of a replay. It carries out the steps, and logs each before it begins."""
 
 import ast
+import contextlib
+import importlib
 import json
 import os
 import sys
@@ -43,6 +45,8 @@ def main() -> None:
     level = frozen_level(plan["level"])
     os.environ[REHEARSING] = "1"
     os.environ["IPYTHONDIR"] = str(Path(plan_file).parent)
+    with contextlib.suppress(ImportError):  # before the shell, which an older one cannot hook into
+        importlib.import_module("matplotlib.pyplot").switch_backend("agg")
     shell = _Shell.instance(config=Config(HistoryManager={"enabled": False}))
     with Path(plan["log"]).open("a", encoding="ascii") as log:
 
