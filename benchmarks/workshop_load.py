@@ -18,7 +18,7 @@ from typing import Any
 
 from playwright.sync_api import Page
 
-sys.path += [str(Path(__file__).parent.parent / part) for part in ("tests", "tests/workshop")]
+sys.path += [str(Path(__file__).parent.parent / part) for part in ("tests", "tests/web")]
 
 from room_samples import copy_course, workshop_command
 
@@ -27,7 +27,8 @@ from polygrade.course.settings import Course
 from polygrade.web.workshop.programme import load_programme
 
 # isort: split
-from polycheck.room import Seat
+from polycheck.room_home import Identity
+from polycheck.room_seat import Seat
 
 LEVEL = "level2_application"
 WATCH = """() => {
@@ -39,6 +40,13 @@ WATCH = """() => {
     }
   }).observe(document.body, { subtree: true, childList: true });
 }"""
+
+
+def seated(address: str, name: str) -> Seat:
+    seat = Seat(address, Identity(name, *(secrets.token_hex(32) for _ in range(3))), {})
+    seat.take()
+    seat.open()
+    return seat
 
 
 def play(seats: list[Seat], exercises: list[Any], seconds: float) -> dict[str, list[float]]:
@@ -53,7 +61,7 @@ def play(seats: list[Seat], exercises: list[Any], seconds: float) -> dict[str, l
     passes, start = defaultdict(list), time.time()
     for moment, seat, name, outcome, mistake in sorted(script, key=lambda line: line[0]):
         time.sleep(max(0, start + moment - time.time()))
-        seat.report(name, outcome, mistake)
+        seat.report((name, outcome, mistake))
         if outcome == "passed":
             # The time it was due, so that a late driver counts against the result.
             passes[name].append(start + moment)
@@ -80,9 +88,7 @@ def main() -> int:
         course = copy_course(Path(folder))
         *earlier, last = load_programme(Course.load(course), [LEVEL]).levels[0].exercises
         with workshop_command(course, LEVEL) as (room, _), chromium() as browser:
-            seats = [Seat(room.address, secrets.token_hex(32)) for _ in range(options.participants)]
-            for number, seat in enumerate(seats, 1):
-                seat.take(f"student-{number:03}")
+            seats = [seated(room.address, f"student-{n:03}") for n in range(options.participants)]
             browser.new_page().goto(room.link("projector"))
             board = browser.new_page()
             board.goto(room.link())

@@ -92,8 +92,8 @@ class Room:
     def link(self, page="board"):
         return f"{self.url}/{page}?token={self.token}"
 
-    def board(self, query=""):
-        return fetch(self.link() + query)
+    def board(self):
+        return fetch(self.link())
 
     def lead(self, action, **message):
         return fetch(self.link(f"board/{action}"), message)
@@ -117,14 +117,14 @@ class Clock:
 
 
 @contextlib.contextmanager
-def small_room(path, clock, port=0):
+def small_room(path, clock, port=0, programme=PROGRAMME):
     loop = asyncio.new_event_loop()
     thread = threading.Thread(target=loop.run_forever)
     thread.start()
 
     async def start():
         listener = socket.create_server(("127.0.0.1", port))
-        site = Site(Store(path), PROGRAMME, f"http://127.0.0.1:{listener.getsockname()[1]}", clock)
+        site = Site(Store(path), programme, f"http://127.0.0.1:{listener.getsockname()[1]}", clock)
         runner = web.AppRunner(make_app(site), shutdown_timeout=0.1)
         await runner.setup()
         await web.SockSite(runner, listener).start()

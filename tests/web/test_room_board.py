@@ -93,7 +93,39 @@ def test_the_board_follows_the_room_unless_a_level_is_chosen(room):
     room.report("B", "mode", "passed")
     room.report("C", "mode", "wrong")
     assert room.board().texts("#progress h2") == ["Second level"]
-    assert room.board("&level=first").texts("#progress h2") == ["First level"]
+    for choice, title in [("first", "First level"), (None, "Second level")]:
+        room.lead("level", level=choice)
+        assert room.board().texts("#progress h2") == [title]
+        assert fetch(room.link("projector")).texts("#progress h2") == [title]
+    assert room.lead("level", level="third").status == 404
+
+
+def test_last_seen_is_the_last_request_of_any_kind(room, clock):
+    join_all(room, "ABCD")
+    clock.now += 2 * 24 * 3600
+    room.join("B")
+    clock.now += 3 * 3600
+    room.send("C", "help", {})
+    clock.now += 7 * 60
+    room.report("D", "mean", "wrong")
+    board = room.board()
+    assert board.texts("#everyone .seen") == ["2 days ago", "3 h ago", "7 min ago", "just now"]
+    assert board.texts(".queue .seen") == ["seen 7 min ago"]
+
+
+def test_a_request_that_run_all_repeats_raises_no_lowered_hand(room):
+    join_all(room, "AB")
+    swept = {"exercise": "mean", "by_hand": False}
+    for who in "ABA":
+        room.send(who, "help", swept)
+    assert room.board().texts("#hands bdi") == ["A", "B"]
+    room.lead("helped", person=1)
+    room.report("B", "mean", "passed")
+    for who in "AB":
+        room.send(who, "help", swept)
+    assert room.board().texts("#hands bdi") == []
+    room.send("A", "help", swept | {"by_hand": True})
+    assert room.board().texts("#hands bdi") == ["A"]
 
 
 def test_the_projector_shows_no_name_and_no_token(room):
@@ -123,6 +155,7 @@ def test_a_restart_shows_the_same_board(tmp_path, clock):
         room.report("A", "mean", "wrong", "no_division")
         room.send("B", "help", {"exercise": "median"})
         room.lead("reveal", exercise="mean", shown=True)
+        room.lead("level", level="first")
         before = room.board()
     with small_room(tmp_path / "room.sqlite", clock, room.port):
         assert room.board().text == before.text

@@ -1,5 +1,6 @@
 """`polygrade workshop` on the bundled course."""
 
+import contextlib
 import io
 import re
 import socket
@@ -32,7 +33,11 @@ def test_a_crash_loses_nothing_and_new_starts_afresh(course_folder):
         first.join("student-01")
         first.report("student-01", "poly_mse", "wrong")
         first.lead("reveal", exercise="poly_mse", shown=True)
-    with workshop_command(course_folder, LEVEL) as (resumed, _):
+    with workshop_command(
+        course_folder,
+    ) as (resumed, said):
+        assert resumed.board().texts("nav button") == ["Follow the room", "Level 2 · Application 1"]
+        assert LEVEL in said
         assert (resumed.code, resumed.token) == (first.code, first.token)
         assert resumed.board().texts("#stuck bdi") == ["student-01"]
         assert (
@@ -49,6 +54,19 @@ def test_a_crash_loses_nothing_and_new_starts_afresh(course_folder):
     assert old.names() == {"student-01"}
     old.close()
     assert not (course_folder / "gradebook.db").exists()
+
+
+def test_naming_levels_again_replaces_those_that_the_room_kept(course_folder):
+    (course_folder / ".polygrade").mkdir()
+    path = room_file(course_folder / ".polygrade/workshop", new=False)
+    with contextlib.closing(Store(path)) as store:
+        store.offer(["deleted_level"])
+    with pytest.raises(PolygradeError, match="offered deleted_level.*Name the levels"):
+        serve(Course.load(course_folder), port=0)
+    with workshop_command(course_folder, LEVEL):
+        pass
+    with contextlib.closing(Store(path)) as store:
+        assert store.offered() == [LEVEL]
 
 
 def test_the_downloads_hold_the_chosen_levels(course_folder):

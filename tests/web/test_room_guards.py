@@ -14,7 +14,7 @@ from polygrade.web.workshop import limits
 
 @pytest.mark.parametrize("token", ["", "wrong", "%C3%A9"])
 @pytest.mark.parametrize(
-    "path", ["board", "projector", "board/reveal", "board/helped", "board/remove"]
+    "path", ["board", "projector", "board/reveal", "board/helped", "board/remove", "board/level"]
 )
 def test_the_instructors_routes_need_the_token(room, path, token):
     body = {"exercise": "mean", "shown": True} if "/" in path else None
@@ -103,8 +103,9 @@ def test_only_known_exercises_and_mistakes_are_kept(room):
     room.join("A")
     reports = [["invented", "wrong", None], ["mean", "wrong", "invented"]]
     assert json.loads(room.send("A", "reports", {"reports": reports}).text)["room"]["accepted"] == 1
-    assert room.send("A", "help", {"exercise": "invented"}).status == 404
+    assert room.send("A", "help", {"exercise": "invented"}).status == 200
     board = room.board()
+    assert board.texts("#hands bdi") == ["A"]
     assert board.texts("#exercise-mean .not-yet") == ["1"]
     assert "invented" not in board.text
 

@@ -1,11 +1,14 @@
 """A workshop as people meet it: the welcome page, JupyterLab, the board and the projector."""
 
+import shutil
 import zipfile
 
+import nbformat
 from playwright.sync_api import expect
-from room_samples import small_room, workshop_command
+from room_samples import workshop_command
 
 from browser import browser, jupyterlab  # noqa: F401
+from polygrade import TEMPLATE
 
 LEVEL = "level2_application"
 NAMES = ['Synthetic "Student" A', "<b>Student</b> B"]
@@ -21,11 +24,12 @@ def arrive(lab, address, name, folder):
     welcome = lab.browser.new_page()
     welcome.goto(address)
     with welcome.expect_download() as download:
-        welcome.get_by_role("link", name="Download workbook.zip").click()
+        welcome.get_by_role("link", name="workbook.zip").click()
     with zipfile.ZipFile(download.value.path()) as workbook:
         workbook.extractall(lab.root / folder)
     welcome.get_by_label("Any name").fill(name)
-    line = welcome.locator("#join-line").inner_text()
+    welcome.locator("pre", has=welcome.locator("#join-line")).get_by_text("Copy").click()
+    line = welcome.evaluate("getSelection().toString()")
     welcome.close()
     notebook = lab.open(f"{folder}/{LEVEL}/{LEVEL}.ipynb")
     notebook.run("import polycheck")
@@ -52,7 +56,7 @@ def test_a_workshop_from_download_to_revealed_solution(jupyterlab, course_folder
 
         expect(attempt(first, "len(points)")).to_contain_text("passes")
         expect(attempt(second, "1")).to_contain_text("not yet")
-        expect(second.run_new("polycheck.ask_for_help()")).to_contain_text("number 1")
+        expect(second.run_new("polycheck.ask_for_help('G9')")).to_contain_text("poly_mse")
         expect(board.locator("#exercise-poly_mse .number")).to_have_text(["1", "1"])
         expect(board.locator("#hands bdi, #stuck bdi")).to_have_text([NAMES[1]] * 2)
         expect(projector.locator("#mistakes strong")).to_contain_text("sum", ignore_case=True)
@@ -71,12 +75,50 @@ def test_a_workshop_from_download_to_revealed_solution(jupyterlab, course_folder
         expect(board.locator("#present")).to_have_text("2 people")
 
 
-def test_the_board_says_when_it_is_stale_and_recovers(browser, tmp_path, clock):  # noqa: F811
-    with browser.new_page() as board:
-        with small_room(tmp_path / "room.sqlite", clock) as room:
-            board.goto(room.link())
-        expect(board.get_by_role("alert")).to_contain_text("out of date")
-        with small_room(tmp_path / "room.sqlite", clock, room.port):
-            room.join("student-01")
-            expect(board.locator("#everyone bdi")).to_have_text("student-01")
-            expect(board.get_by_role("alert")).to_be_hidden()
+def test_returning_after_a_restart_while_the_room_is_down(jupyterlab, course_folder):  # noqa: F811
+    with workshop_command(course_folder, LEVEL) as (room, _):
+        board = jupyterlab.browser.new_page()
+        board.goto(room.link())
+        notebook = arrive(jupyterlab, room.address, NAMES[0], "work")
+    expect(attempt(notebook, "len(points)")).to_contain_text("passes")
+    notebook.restart_kernel()
+    notebook.run("import polycheck")
+    expect(notebook.run("polycheck.join(")).to_contain_text("keeps trying")
+    wrong = 'try_mse_by_hand = -1; polycheck.check("try_mse_by_hand")'
+    expect(notebook.run_new(wrong)).to_contain_text("not yet")
+    with workshop_command(course_folder, "--port", str(room.port)):
+        expect(board.locator("#exercise-poly_mse .done")).to_have_text("1")
+        expect(board.locator("#exercise-try_mse_by_hand .not-yet")).to_have_text("1")
+        expect(notebook.cell(wrong)).to_contain_text("You have joined")
+        attempt(notebook, "1")
+        expect(board.locator("#exercise-poly_mse .number")).to_have_text(["0", "1"])
+        expect(board.locator("#everyone bdi")).to_have_text([NAMES[0]])
+
+
+def test_run_all_leaves_a_helped_hand_down_and_removal_is_told(jupyterlab, room):  # noqa: F811
+    cells = [
+        f"import polycheck; polycheck.join({room.address!r}, 'student-01')",
+        # However slow the machine, no gap between two cells counts as a pause.
+        "polycheck.room_pace.BY_HAND_SECONDS = 3600",
+        "polycheck.ask_for_help()",
+    ]
+    content = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(cell) for cell in cells])
+    content.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+    nbformat.write(content, jupyterlab.root / "hands.ipynb")
+    shutil.copytree(TEMPLATE / "exercises/polycheck", jupyterlab.root / "polycheck")
+    notebook = jupyterlab.open("hands.ipynb")
+    notebook.command("notebook:run-all-cells")
+    expect(notebook.cell(cells[2])).to_contain_text("Your hand is up")
+    room.lead("helped", person=1)
+    for restart in False, True:
+        if restart:
+            notebook.restart_kernel()
+        notebook.command("notebook:run-all-cells")
+        expect(notebook.cell(cells[2])).to_contain_text("stays down")
+        assert room.board().texts("#hands bdi") == []
+    expect(notebook.run(cells[2])).to_contain_text("Your hand is up")
+    assert room.board().texts("#hands bdi") == ["student-01"]
+
+    room.lead("remove", person=1)
+    told = notebook.run_new("polycheck.room.report('mean', 'passed', None)")
+    expect(told).to_contain_text("The instructor removed you")

@@ -6,7 +6,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from polygrade.web.workshop import instructor, limits, participants
-from polygrade.web.workshop.site import SITE, Refusal, Site, page
+from polygrade.web.workshop.site import SITE, NoSeat, Refusal, Site, page
 
 _THROTTLE = web.AppKey("throttle", limits.Throttle)
 
@@ -42,7 +42,8 @@ async def _explain_refusals(request: web.Request, handler: Handler) -> web.Strea
         known = isinstance(error, Refusal)
         reason = str(error) if known else "Check the address: it ends with the join code."
         if request.method == "POST":
-            return web.json_response({"refusal": reason}, status=error.status)
+            unseated = {"unseated": True} if isinstance(error, NoSeat) or not known else {}
+            return web.json_response({"refusal": reason, **unseated}, status=error.status)
         response = page(request, "refusal.html", reason=reason)
         response.set_status(error.status)
         return response

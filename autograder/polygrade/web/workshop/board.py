@@ -29,10 +29,11 @@ class Overview:
 
     present: int
     level: Level
+    level_is_chosen: bool
     working_on: Counter[str]
     progress: list[Progress]
     mistakes: list[CommonMistake]
-    revealed: list[str]
+    revealed: list[RoomExercise]
 
 
 @dataclass(frozen=True)
@@ -51,11 +52,19 @@ class Board:
     roster: list[tuple[Person, int]]
 
 
-def read_board(store: Store, programme: Programme, level_name: str | None, now: float) -> Board:
-    """The board for the named level, or else for the one that most people are working on."""
-    people, known = store.people(), programme.exercises
-    working_on = Counter(known[each.exercise].level for each in people if each.exercise in known)
-    level = max(programme.levels, key=lambda it: (it.name == level_name, working_on[it.name]))
+def level_shown(store: Store, programme: Programme) -> Level:
+    """The level chosen on the board, or else the one that most people are working on."""
+    chosen, working_on = store.chosen_level(), _working_on(store.people(), programme)
+    return max(programme.levels, key=lambda it: (it.name == chosen, working_on[it.name]))
+
+
+def _working_on(people: list[Person], programme: Programme) -> Counter[str]:
+    known = programme.exercises
+    return Counter(known[each.exercise].level for each in people if each.exercise in known)
+
+
+def read_board(store: Store, programme: Programme, now: float) -> Board:
+    people, known, level = store.people(), programme.exercises, level_shown(store, programme)
 
     progress = []
     done: Counter[int] = Counter()
@@ -72,7 +81,7 @@ def read_board(store: Store, programme: Programme, level_name: str | None, now: 
         for name, mistake, count in store.mistakes(now)
         if name in known and known[name].level == level.name and mistake in known[name].hints
     ]
-    revealed = [name for name in store.revealed() if name in known]
+    revealed = [known[name] for name in store.revealed() if name in known]
 
     def queue(entries: list[tuple[Person, str | None, float | None]]) -> list[Waiting]:
         waiting = [
@@ -87,8 +96,9 @@ def read_board(store: Store, programme: Programme, level_name: str | None, now: 
         ]
         return sorted(waiting, key=lambda entry: -entry.seconds)
 
+    is_chosen, working_on = level.name == store.chosen_level(), _working_on(people, programme)
     return Board(
-        Overview(len(people), level, working_on, progress, mistakes, revealed),
+        Overview(len(people), level, is_chosen, working_on, progress, mistakes, revealed),
         hands=queue([(each, each.help_exercise, each.help_since) for each in people]),
         stuck=queue([(each, each.exercise, each.stuck_since) for each in people]),
         roster=[(each, done[each.id]) for each in sorted(people, key=lambda p: p.name.casefold())],

@@ -5,6 +5,7 @@ import io
 import ipaddress
 import socket
 import sys
+from pathlib import Path
 
 import psutil
 from aiohttp import web
@@ -31,10 +32,13 @@ def serve(
     public_url = public_url and _checked_url(public_url)
     with contextlib.ExitStack() as stack:
         listener = stack.enter_context(_listen(host, port))
-        programme = load_programme(course, levels)
+        path = room_file(course.state / "workshop", new)
+        programme = load_programme(course, levels or _offered_before(path, course))
         # The store comes last: a start that fails must not leave an empty room as the latest.
-        store = Store(room_file(course.state / "workshop", new))
+        store = Store(path)
         stack.callback(store.close)
+        if levels:
+            store.offer(level.name for level in programme.levels)
         bound, port = listener.getsockname()[:2]
         urls = [f"{URL.build(scheme='http', host=name, port=port)}" for name in _names_of(bound)]
         site = Site(store, programme, public_url or urls[0])
@@ -47,6 +51,21 @@ def serve(
             access_log=None,
             print=lambda _: print(_announcement(site, notes), flush=True),
         )
+
+
+def _offered_before(path: Path, course: Course) -> list[str]:
+    """The levels that a resumed room keeps, of those that the course still has."""
+    if not path.exists():
+        return []
+    with contextlib.closing(Store(path)) as store:
+        offered = store.offered()
+    remaining = [name for name in offered if name in course.assignments]
+    if offered and not remaining:
+        raise PolygradeError(
+            f"This room offered {', '.join(offered)}, which the course no longer has. "
+            "Name the levels to offer, or pass --new."
+        )
+    return remaining
 
 
 def _checked_url(text: str) -> str:
@@ -101,6 +120,7 @@ def _announcement(site: Site, notes: list[str]) -> str:
         [
             picture.getvalue(),
             f"Participants open  {site.address}",
+            f"Levels             {', '.join(level.name for level in site.programme.levels)}",
             "",
             "Keep these two links to yourself:",
             f"Board              {site.url}/board?token={site.store.token}",

@@ -6,7 +6,7 @@ from typing import Annotated
 import msgspec
 from aiohttp import web
 
-from polygrade.web.workshop.board import Board, read_board
+from polygrade.web.workshop.board import read_board
 from polygrade.web.workshop.site import (
     SITE,
     Message,
@@ -24,6 +24,10 @@ routes = web.RouteTableDef()
 class Reveal(Message):
     exercise: str
     shown: bool
+
+
+class LevelChoice(Message):
+    level: str | None
 
 
 class Someone(Message):
@@ -47,19 +51,8 @@ def _enter(request: web.Request) -> Site:
     return request.app[SITE]
 
 
-def _board(request: web.Request, site: Site) -> Board:
-    return read_board(site.store, site.programme, request.query.get("level"), site.clock())
-
-
 def _live_page(request: web.Request, site: Site, template: str, **values: object) -> web.Response:
-    response = page(
-        request,
-        template,
-        address=site.address,
-        levels=site.programme.levels,
-        pinned=request.query.get("level"),
-        **values,
-    )
+    response = page(request, template, address=site.address, **values)
     # The page takes the token out of the address bar, which the whole room may be looking at.
     if "token" in request.query:
         secure = request.secure or request.headers.get("X-Forwarded-Proto") == "https"
@@ -72,14 +65,15 @@ def _live_page(request: web.Request, site: Site, template: str, **values: object
 @routes.get("/board")
 async def board(request: web.Request) -> web.Response:
     site = _enter(request)
-    shown = _board(request, site)
-    return _live_page(request, site, "board.html", board=shown, room=shown.overview)
+    now, levels = site.clock(), site.programme.levels
+    shown = read_board(site.store, site.programme, now)
+    return _live_page(request, site, "board.html", board=shown, levels=levels, now=now)
 
 
 @routes.get("/projector")
 async def projector(request: web.Request) -> web.Response:
     site = _enter(request)
-    overview = _board(request, site).overview
+    overview = read_board(site.store, site.programme, site.clock()).overview
     qr = site.qr.svg_data_uri(light="white")
     return _live_page(request, site, "projector.html", room=overview, qr=qr)
 
@@ -94,6 +88,16 @@ async def reveal(request: web.Request) -> web.Response:
     return reply()
 
 
+@routes.post("/board/level")
+async def choose_level(request: web.Request) -> web.Response:
+    site = _enter(request)
+    name = (await read(request, LevelChoice)).level
+    if name not in [None, *(level.name for level in site.programme.levels)]:
+        raise Refusal(404, f"This workshop has no level named {name!r}.")
+    site.store.choose_level(name)
+    return reply()
+
+
 @routes.post("/board/helped")
 async def helped(request: web.Request) -> web.Response:
     _enter(request).store.helped((await read(request, Someone)).person)
@@ -102,5 +106,5 @@ async def helped(request: web.Request) -> web.Response:
 
 @routes.post("/board/remove")
 async def remove(request: web.Request) -> web.Response:
-    _enter(request).store.erase((await read(request, Someone)).person)
+    _enter(request).store.remove((await read(request, Someone)).person)
     return reply()

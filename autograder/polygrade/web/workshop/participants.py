@@ -9,10 +9,12 @@ import msgspec
 from aiohttp import web
 
 from polygrade.web.workshop import limits
+from polygrade.web.workshop.board import level_shown
 from polygrade.web.workshop.programme import WORKBOOK
 from polygrade.web.workshop.site import (
     SITE,
     Message,
+    NoSeat,
     Refusal,
     Site,
     find_exercise,
@@ -25,8 +27,16 @@ from polygrade.web.workshop.store import DONE, Person, Report
 routes = web.RouteTableDef()
 
 
+Key = Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{64}\Z")]
+
+
 class Joining(Message):
+    """The sender's own key changes with their name and their folder. These keys do not."""
+
     name: str
+    name_key: Key | None = None
+    folder_key: Key | None = None
+    former_key: Key | None = None
 
 
 class Reports(Message):
@@ -35,6 +45,7 @@ class Reports(Message):
 
 class Hand(Message):
     exercise: str | None = None
+    by_hand: bool = True
 
 
 class SolutionWanted(Message):
@@ -51,14 +62,17 @@ def _enter(request: web.Request) -> Site:
     site = request.app[SITE]
     typed = request.match_info["code"].lower().replace("-", "")
     if not (typed.isascii() and secrets.compare_digest(typed, site.store.code.replace("-", ""))):
-        raise Refusal(404, "No room has this join code. Compare it with the one on the screen.")
+        raise NoSeat(404, "No room has this join code. Compare it with the one on the screen.")
     return site
 
 
 def _sender(request: web.Request, site: Site) -> Person:
     if person := site.store.person(key_of(request)):
+        site.store.see(person.id, site.clock())
         return person
-    raise Refusal(403, "You are not in this room. Run the polycheck.join line again.")
+    removed = site.store.was_removed(key_of(request))
+    cause = "The instructor removed you from the room" if removed else "You are not in this room"
+    raise NoSeat(403, f"{cause}. To come back, run the polycheck.join line again.")
 
 
 def _tidy(name: str) -> str:
@@ -91,15 +105,37 @@ async def download(request: web.Request) -> web.Response:
 
 @routes.post("/{code}/join")
 async def join(request: web.Request) -> web.Response:
-    store = _enter(request).store
-    name = _tidy((await read(request, Joining)).name)
+    site = _enter(request)
+    store, message = site.store, await read(request, Joining)
+    name = _tidy(message.name)
     if not (key := key_of(request)):
         raise Refusal(403, "Join from a notebook, with polycheck.join.")
-    if person := store.person(key):
-        return reply(name=person.name)
-    if len(store.names()) >= limits.PARTICIPANTS:
+    # The surest sign first: a folder alone may have passed to somebody else.
+    keys = [
+        each for each in (key, message.name_key, message.former_key, message.folder_key) if each
+    ]
+    known = next(filter(None, map(store.person, keys)), None)
+    if not known and len(store.names()) >= limits.PARTICIPANTS:
         raise Refusal(403, f"The room is full: it holds {limits.PARTICIPANTS:,} people.")
-    return reply(name=store.admit(key, name))
+    # A name mistyped in a second folder made a second entry, and now it is being corrected.
+    double = store.person(message.former_key or "")
+    if known and double and double.id != known.id:
+        store.merge(double.id, known.id)
+    removed = not known and any(map(store.was_removed, keys))
+    person = store.admit(known, keys, name, site.clock())
+    remark = "The instructor had removed your earlier entry." if removed else ""
+    if known and known.name != person.name:
+        remark = f"The board called you {known.name} until now, and your progress is kept."
+    return reply(name=person.name, remark=remark, reports=store.reports_of(person.id))
+
+
+@routes.post("/{code}/exercises")
+async def list_exercises(request: web.Request) -> web.Response:
+    """Lets a kernel work out what "G9" means, without sending what its user typed."""
+    site = _enter(request)
+    _sender(request, site)
+    exercises = [(it.name, it.level, it.label) for it in site.programme.exercises.values()]
+    return reply(exercises=exercises, level_shown=level_shown(site.store, site.programme).name)
 
 
 @routes.post("/{code}/leave")
@@ -126,10 +162,10 @@ async def receive_reports(request: web.Request) -> web.Response:
 @routes.post("/{code}/help")
 async def raise_hand(request: web.Request) -> web.Response:
     site = _enter(request)
-    name = (await read(request, Hand)).exercise
-    if name is not None:
-        find_exercise(site, name)
-    return reply(place=site.store.raise_hand(_sender(request, site).id, name, site.clock()))
+    hand = await read(request, Hand)
+    name = hand.exercise if hand.exercise in site.programme.exercises else None
+    person = _sender(request, site)
+    return reply(place=site.store.raise_hand(person.id, name, hand.by_hand, site.clock()))
 
 
 @routes.post("/{code}/solution")

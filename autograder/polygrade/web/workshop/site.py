@@ -56,6 +56,10 @@ class Refusal(Exception):
         self.status = status
 
 
+class NoSeat(Refusal):
+    """The sender is not in this room, so their kernel should stop reporting and say why."""
+
+
 class Message(msgspec.Struct, forbid_unknown_fields=True):
     """The body of a request. It may hold its declared fields and nothing else."""
 

@@ -3,12 +3,13 @@
 import itertools
 import secrets
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from polygrade.model.errors import PolygradeError
+from polygrade.web.workshop.schema import NewerRoom, bring_up_to_date
 
 Outcome = Literal["passed", "answered", "wrong", "raised", "not_attempted"]
 DONE = ("passed", "answered")
@@ -19,42 +20,8 @@ TODAY_SECONDS = 12 * 3600
 # No vowels, which spell words, and no characters that look alike.
 _CODE_CHARACTERS = "23456789bcdfghjkmnpqrstvwxz"
 
-_SCHEMA = """
-PRAGMA locking_mode = EXCLUSIVE;
-PRAGMA journal_mode = WAL;
-PRAGMA synchronous = NORMAL;
-PRAGMA foreign_keys = ON;
-PRAGMA secure_delete = ON;
-CREATE TABLE IF NOT EXISTS room (code TEXT NOT NULL, token TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS people (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    key TEXT NOT NULL UNIQUE,
-    name TEXT NOT NULL UNIQUE,
-    exercise TEXT,
-    mistake TEXT,
-    stuck_since REAL,
-    help_since REAL,
-    help_exercise TEXT
-);
-CREATE TABLE IF NOT EXISTS outcomes (
-    person INTEGER REFERENCES people ON DELETE CASCADE,
-    exercise TEXT,
-    outcome TEXT NOT NULL,
-    mistake TEXT,
-    PRIMARY KEY (person, exercise)
-) WITHOUT ROWID;
-CREATE INDEX IF NOT EXISTS outcomes_by_exercise ON outcomes (exercise, outcome, mistake);
-CREATE TABLE IF NOT EXISTS mistakes (
-    person INTEGER REFERENCES people ON DELETE CASCADE,
-    exercise TEXT,
-    mistake TEXT,
-    last_made REAL NOT NULL,
-    PRIMARY KEY (person, exercise, mistake)
-) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS revealed (exercise TEXT NOT NULL UNIQUE);
-"""
-
-_PEOPLE = "SELECT id, name, exercise, mistake, stuck_since, help_since, help_exercise FROM people"
+_PEOPLE = """SELECT id, name, exercise, mistake, stuck_since, help_since, help_exercise, last_seen
+FROM people"""
 
 
 class Report(NamedTuple):
@@ -72,6 +39,7 @@ class Person:
     stuck_since: float | None
     help_since: float | None
     help_exercise: str | None
+    last_seen: float | None
 
 
 def room_file(folder: Path, new: bool) -> Path:
@@ -86,12 +54,18 @@ class Store:
     def __init__(self, path: Path) -> None:
         self._db = sqlite3.connect(path, timeout=0)
         try:
-            self._db.executescript(_SCHEMA)
+            bring_up_to_date(self._db)
             with self._db:
                 self._db.execute(
-                    "INSERT INTO room SELECT ?, ? WHERE NOT EXISTS (SELECT * FROM room)",
+                    """INSERT INTO room (code, token) SELECT ?, ?
+                    WHERE NOT EXISTS (SELECT * FROM room)""",
                     (_new_code(), secrets.token_urlsafe(24)),
                 )
+        except NewerRoom:
+            self._db.close()
+            raise PolygradeError(
+                f"{path} is from a later release. Upgrade polygrade, or pass --new."
+            ) from None
         except sqlite3.Error as error:
             self._db.close()
             busy = error.sqlite_errorcode == sqlite3.SQLITE_BUSY
@@ -105,7 +79,8 @@ class Store:
         self._db.close()
 
     def person(self, key: str) -> Person | None:
-        row = self._db.execute(f"{_PEOPLE} WHERE key = ?", (key,)).fetchone()
+        query = f"{_PEOPLE} WHERE id = (SELECT person FROM aliases WHERE key = ?)"
+        row = self._db.execute(query, (key,)).fetchone()
         return Person(*row) if row else None
 
     def people(self) -> list[Person]:
@@ -114,18 +89,61 @@ class Store:
     def names(self) -> set[str]:
         return {name for (name,) in self._db.execute("SELECT name FROM people")}
 
-    def admit(self, key: str, name: str) -> str:
-        """Add a participant, and return their name, numbered if it was taken."""
-        taken = self.names()
+    def admit(self, person: Person | None, keys: Sequence[str], name: str, now: float) -> Person:
+        """Add a participant, or rename a known one. From now on all of `keys` lead to them."""
+        taken = self.names() - {person.name if person else ""}
         numbered = (f"{name} ({number})" for number in itertools.count(2))
         free = next(each for each in itertools.chain([name], numbered) if each not in taken)
         with self._db:
-            self._db.execute("INSERT INTO people (key, name) VALUES (?, ?)", (key, free))
-        return free
+            # People are found through `aliases`. The key in this table only has to be unique.
+            ((number,),) = self._db.execute(
+                """INSERT INTO people (id, key, name, last_seen) VALUES (?, ?, ?, ?)
+                ON CONFLICT (id) DO UPDATE SET name = excluded.name, last_seen = excluded.last_seen
+                RETURNING id""",
+                (person and person.id, secrets.token_hex(32), free, now),
+            ).fetchall()
+            self._db.executemany("REPLACE INTO aliases VALUES (?, ?)", [(k, number) for k in keys])
+            self._db.executemany("DELETE FROM removed WHERE key = ?", [(key,) for key in keys])
+        return Person(*self._db.execute(f"{_PEOPLE} WHERE id = ?", (number,)).fetchone())
+
+    def merge(self, double: int, person: int) -> None:
+        """Fold a second entry into the first. Its outcomes are taken for the later ones."""
+        with self._db:
+            for table in ("outcomes", "mistakes", "aliases"):
+                self._db.execute(
+                    f"UPDATE OR REPLACE {table} SET person = ? WHERE person = ?", (person, double)
+                )
+            self._db.execute(
+                """UPDATE people SET (help_since, help_exercise, has_asked) =
+                (SELECT help_since, help_exercise, has_asked OR people.has_asked
+                 FROM people AS other WHERE id = ?)
+                WHERE id = ? AND help_since IS NULL""",
+                (double, person),
+            )
+            self._db.execute("DELETE FROM people WHERE id = ?", (double,))
 
     def erase(self, person: int) -> None:
         with self._db:
             self._db.execute("DELETE FROM people WHERE id = ?", (person,))
+
+    def remove(self, person: int) -> None:
+        """Erase someone, but keep their keys, which name nobody, so that they can be told."""
+        with self._db:
+            self._db.execute(
+                "REPLACE INTO removed SELECT key FROM aliases WHERE person = ?", (person,)
+            )
+            self.erase(person)
+
+    def was_removed(self, key: str) -> bool:
+        return bool(self._db.execute("SELECT * FROM removed WHERE key = ?", (key,)).fetchone())
+
+    def see(self, person: int, now: float) -> None:
+        with self._db:
+            self._db.execute("UPDATE people SET last_seen = ? WHERE id = ?", (now, person))
+
+    def reports_of(self, person: int) -> list[Report]:
+        query = "SELECT exercise, outcome, mistake FROM outcomes WHERE person = ?"
+        return [Report(*row) for row in self._db.execute(query, (person,))]
 
     def record(self, person: int, reports: Iterable[Report], now: float) -> None:
         """Save reports. Receiving one twice changes nothing, so a sender may always retry."""
@@ -163,28 +181,51 @@ class Store:
                 "REPLACE INTO mistakes VALUES (:person, :exercise, :mistake, :now)", values
             )
 
-    def raise_hand(self, person: int, exercise: str | None, now: float) -> int:
-        """Return the place in the queue, which asking again does not lose."""
+    def raise_hand(
+        self, person: int, exercise: str | None, by_hand: bool, now: float
+    ) -> int | None:
+        """Return the place in the queue, which asking again does not lose.
+
+        Run All repeats old requests. So only the first request, or one made by hand, counts.
+        """
         values = {"person": person, "exercise": exercise, "now": now, "today": now - TODAY_SECONDS}
         with self._db:
             self._db.execute(
                 """UPDATE people SET help_since = iif(help_since > :today, help_since, :now),
-                help_exercise = coalesce(:exercise, iif(stuck_since > :today, exercise, NULL))
-                WHERE id = :person""",
-                values,
+                help_exercise = coalesce(:exercise, iif(stuck_since > :today, exercise, NULL)),
+                has_asked = 1
+                WHERE id = :person AND (:by_hand OR NOT has_asked OR help_since > :today)""",
+                values | {"by_hand": by_hand},
             )
         (place,) = self._db.execute(
             """SELECT count(*) FROM people WHERE help_since > :today
             AND help_since <= (SELECT help_since FROM people WHERE id = :person)""",
             values,
         ).fetchone()
-        return int(place)
+        return int(place) or None
 
     def helped(self, person: int) -> None:
         with self._db:
             self._db.execute(
                 "UPDATE people SET help_since = NULL, stuck_since = NULL WHERE id = ?", (person,)
             )
+
+    def offer(self, levels: Iterable[str]) -> None:
+        with self._db:
+            self._db.execute("DELETE FROM offered")
+            self._db.executemany("INSERT INTO offered VALUES (?)", [(name,) for name in levels])
+
+    def offered(self) -> list[str]:
+        """The levels that were last named for this room, if any were."""
+        return [level for (level,) in self._db.execute("SELECT level FROM offered")]
+
+    def choose_level(self, level: str | None) -> None:
+        with self._db:
+            self._db.execute("UPDATE room SET chosen_level = ?", (level,))
+
+    def chosen_level(self) -> str | None:
+        level: str | None = self._db.execute("SELECT chosen_level FROM room").fetchone()[0]
+        return level
 
     def reveal(self, exercise: str, shown: bool) -> None:
         with self._db:

@@ -1,7 +1,10 @@
 // The server renders the whole page; this fetches it again and again and applies the difference.
 const PAUSE_MS = 250;
 const TIMEOUT_MS = 5000;
+const HOLD_MS = 700;
 const notice = document.getElementById("notice");
+
+let heldUntil = 0;
 
 const address = new URL(location);
 address.searchParams.delete("token");
@@ -32,7 +35,9 @@ async function refresh() {
     const response = await fetch(location, { signal: AbortSignal.timeout(TIMEOUT_MS) });
     if (response.ok) {
       const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
-      patch(document.querySelector("main"), fresh.querySelector("main"));
+      if (performance.now() >= heldUntil) {
+        patch(document.querySelector("main"), fresh.querySelector("main"));
+      }
       document.title = fresh.title;
       trouble = "";
     } else if (response.status === 403) {
@@ -45,9 +50,18 @@ async function refresh() {
   }
 }
 
-document.addEventListener("click", async ({ target }) => {
-  const { action, message, confirm: question } = target.dataset;
-  if (!action || (question && !confirm(question))) return;
+document.addEventListener("click", async ({ target, detail: clicks }) => {
+  const button = target.closest("button[data-action]");
+  if (!button || clicks > 1) return;
+  const { action, message, confirm: question } = button.dataset;
+  if (question && !confirm(question)) return;
+  // A row that is about to go stays for a moment, so a second tap cannot land on the next one.
+  const row = button.closest("li");
+  if (row) {
+    button.disabled = true;
+    row.classList.add("going");
+    heldUntil = performance.now() + HOLD_MS;
+  }
   const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: message };
   const response = await fetch(`board/${action}`, request).catch(() => null);
   if (!response?.ok) alert("The room did not take that. Try again.");
