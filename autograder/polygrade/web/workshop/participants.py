@@ -68,7 +68,7 @@ def _enter(request: web.Request) -> Site:
 
 def _sender(request: web.Request, site: Site) -> Person:
     if person := site.store.person(key_of(request)):
-        site.store.see(person.id, site.clock())
+        site.store.see(person, site.clock())
         return person
     removed = site.store.was_removed(key_of(request))
     cause = "The instructor removed you from the room" if removed else "You are not in this room"

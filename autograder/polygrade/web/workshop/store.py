@@ -17,6 +17,8 @@ DONE = ("passed", "answered")
 # A span, so that a server in another time zone has no midnight in the middle of a class.
 TODAY_SECONDS = 12 * 3600
 
+_SEEN_SECONDS = 10
+
 # No vowels, which spell words, and no characters that look alike.
 _CODE_CHARACTERS = "23456789bcdfghjkmnpqrstvwxz"
 
@@ -137,9 +139,11 @@ class Store:
     def was_removed(self, key: str) -> bool:
         return bool(self._db.execute("SELECT * FROM removed WHERE key = ?", (key,)).fetchone())
 
-    def see(self, person: int, now: float) -> None:
-        with self._db:
-            self._db.execute("UPDATE people SET last_seen = ? WHERE id = ?", (now, person))
+    def see(self, person: Person, now: float) -> None:
+        # The board counts in minutes, so a burst of reports needs only one write.
+        if abs(now - (person.last_seen or 0)) >= _SEEN_SECONDS:
+            with self._db:
+                self._db.execute("UPDATE people SET last_seen = ? WHERE id = ?", (now, person.id))
 
     def reports_of(self, person: int) -> list[Report]:
         query = "SELECT exercise, outcome, mistake FROM outcomes WHERE person = ?"

@@ -23,10 +23,22 @@ function patch(shown, fresh) {
   for (const { name, value } of fresh.attributes) {
     if (shown.getAttribute(name) !== value) shown.setAttribute(name, value);
   }
-  const before = [...shown.childNodes];
   const after = [...fresh.childNodes];
+  dropGoneRows(shown, after);
+  const before = [...shown.childNodes];
   after.forEach((node, i) => (before[i] ? patch(before[i], node) : shown.append(node)));
   before.slice(after.length).forEach((node) => node.remove());
+}
+
+// Without this, one row leaving would shift, and so replace, every row below it.
+function dropGoneRows(list, freshRows) {
+  if (!list.matches("ol, ul")) return;
+  const staying = new Set(freshRows.map((row) => row.id));
+  for (const row of list.querySelectorAll(":scope > [id]")) {
+    if (staying.has(row.id)) continue;
+    if (row.nextSibling instanceof Text) row.nextSibling.remove();
+    row.remove();
+  }
 }
 
 async function refresh() {
