@@ -1,7 +1,6 @@
 """A workshop as people meet it: the welcome page, JupyterLab, the board and the projector."""
 
 import shutil
-import zipfile
 
 import nbformat
 from playwright.sync_api import expect
@@ -24,17 +23,23 @@ def arrive(lab, address, name, folder):
     welcome = lab.browser.new_page()
     welcome.goto(address)
     with welcome.expect_download() as download:
-        welcome.get_by_role("link", name="workbook.zip").click()
-    with zipfile.ZipFile(download.value.path()) as workbook:
-        workbook.extractall(lab.root / folder)
+        welcome.locator(f'a[href$="{LEVEL}.ipynb"]').first.click()
+    download.value.save_as(lab.root / folder / f"{LEVEL}.ipynb")
     welcome.get_by_label("Any name").fill(name)
     welcome.locator("pre", has=welcome.locator("#join-line")).get_by_text("Copy").click()
     line = welcome.evaluate("getSelection().toString()")
     welcome.close()
-    notebook = lab.open(f"{folder}/{LEVEL}/{LEVEL}.ipynb")
-    notebook.run("import polycheck")
+    notebook = lab.open(f"{folder}/{LEVEL}.ipynb")
+    set_up(notebook)
     expect(notebook.run_new(line)).to_contain_text(f"You have joined as {name}.")
     return notebook
+
+
+def set_up(notebook):
+    """The first cell is folded, so it is reached from the one below."""
+    notebook.cell("import matplotlib").locator(".cm-content").click()
+    notebook.command("notebook:run-all-above")
+    notebook.run("import matplotlib")
 
 
 def attempt(notebook, divisor):
@@ -68,6 +73,7 @@ def test_a_workshop_from_download_to_revealed_solution(jupyterlab, course_folder
         board.locator("#exercise-poly_mse").get_by_role("button", name="Reveal").click()
         expect(projector.locator("#commands")).to_contain_text('polycheck.solution("poly_mse")')
         second.restart_kernel()
+        set_up(second)
         expect(second.run("polycheck.join(")).to_contain_text(f"joined as {NAMES[1]}.")
         expect(second.run("polycheck.solution(").locator("pre code")).to_contain_text(
             "def poly_mse"
@@ -82,7 +88,7 @@ def test_returning_after_a_restart_while_the_room_is_down(jupyterlab, course_fol
         notebook = arrive(jupyterlab, room.address, NAMES[0], "work")
     expect(attempt(notebook, "len(points)")).to_contain_text("passes")
     notebook.restart_kernel()
-    notebook.run("import polycheck")
+    set_up(notebook)
     expect(notebook.run("polycheck.join(")).to_contain_text("keeps trying")
     wrong = 'try_mse_by_hand = -1; polycheck.check("try_mse_by_hand")'
     expect(notebook.run_new(wrong)).to_contain_text("not yet")

@@ -13,7 +13,7 @@ import msgspec
 
 from polygrade.course.compile import compile_course
 from polygrade.course.editions import edition_files, worked_solutions
-from polygrade.course.handout import zip_edition
+from polygrade.course.handout import single_notebooks, zip_edition
 from polygrade.course.settings import Course
 from polygrade.model.assignment import Assignment
 from polygrade.model.errors import PolygradeError
@@ -73,7 +73,9 @@ def load_programme(course: Course, names: Sequence[str] | None) -> Programme:
         if assignment.checks:
             edition = edition_files(assignment)
             downloads[f"{name}.zip"] = zip_edition(assignment, edition)
-            downloads[f"{name}.ipynb"] = edition[f"{assignment.notebooks[0].name}.ipynb"]
+            first = edition[f"{assignment.notebooks[0].name}.ipynb"]
+            single = single_notebooks(assignment, edition).values()
+            downloads[f"{name}.ipynb"] = next(iter(single), first)
             cases = msgspec.convert(json.loads(edition[f"polycheck/cases/{name}.json"]), _Cases)
             levels.append(_level(assignment, cases, _kept_apart(worked_solutions(assignment))))
         elif names:
