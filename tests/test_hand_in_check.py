@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from courses import BIN, LEVEL, cell, grade, run
+from courses import BIN, LEVEL, Notebook, answer_cell, cell, grade, graded_cell, polygrade, run
 from samples.answers import RIGHT, SLIPS
 from students import code_of, handout, kernel
 
@@ -65,6 +65,16 @@ EDITS = {
     "an answer in Markdown": lambda n: n["poly_mse_answer"].update(
         cell_type="markdown", source=f"```python\n{MSE}\n```"
     ),
+    "a line that needs a missing module": lambda n: n.answer(
+        "poly_mse", f"import absent\nabsent.setup()\nnp.float\nhere = __file__\n{MSE}"
+    ),
+    "a variable of their own": lambda n: n.answer(
+        "poly_mse", f"import os\nos.environ['ABSENT_HERE']\n{MSE}"
+    ),
+    "timings": lambda n: n.answer("poly_mse", f"%timeit sum(range(9))\n%timeit 1\n{MSE}"),
+    "an answer tagged to be skipped": lambda n: n["poly_mse_answer"]["metadata"].update(
+        tags=["skip-execution"]
+    ),
     "no metadata": without_metadata,
 }
 CHECK = """
@@ -74,7 +84,7 @@ from pathlib import Path
 from polycheck.replay import replay
 from polycheck.saved import read_saved
 found = replay(read_saved(Path(sys.argv[2] + ".ipynb"), sys.argv[2]), sys.argv[2])
-print(json.dumps([found.outcomes, found.troubles]))
+print(json.dumps([found.outcomes, found.troubles, found.messages]))
 """
 
 
@@ -101,7 +111,7 @@ def both(new_course, tmp_path_factory):
 
 @pytest.mark.parametrize("edit", EDITS)
 def test_it_agrees_with_the_grader(both, edit):
-    rows, outcomes, _ = both[edit]
+    rows, outcomes, *_ = both[edit]
     ready = {name for name in rows if outcomes.get(name) in ("passed", "answered")}
     assert ready == {name for name, row in rows.items() if row["score"] == row["max_score"]}
 
@@ -113,6 +123,49 @@ def test_a_cell_that_hangs_or_crashes_is_named(both):
     assert both["a crash"][2] == [
         "The cell that begins `import os; os._exit(3)` ended the Python process."
     ]
+
+
+def test_an_answer_that_is_never_defined_is_told_why(both):
+    assert both["an error above the function"][3]["poly_mse"] == (
+        "Its cell raised `ZeroDivisionError: division by zero`."
+    )
+    assert "SyntaxError" in both["a syntax error"][3]["poly_mse"]
+
+
+def test_plain_tests_altered_data_and_a_module_named_like_pythons(course, tmp_path):
+    master = Notebook.read(course / "source" / LEVEL / f"{LEVEL}.ipynb")
+    hidden = "### BEGIN HIDDEN TESTS\nassert twice(0) == 0\n### END HIDDEN TESTS"
+    master["poly_mse"]["source"] += "\nassert poly_mse.__doc__"
+    master.insert_after(
+        "poly_mse",
+        answer_cell("twice", "def twice(x):\n    return 2 * x") | {"id": "twice"},
+        graded_cell("seen", "assert twice(2) == 4") | {"id": "seen"},
+        graded_cell("unseen", hidden) | {"id": "unseen"},
+    ).save(course / "source" / LEVEL)
+    polygrade(course, "build")
+    notebook, folder = handout(course, LEVEL), tmp_path / "home"
+    first, *_, check = code_of(notebook)
+    notebook.answer("poly_mse", f"{MSE}\npoly_mse.__doc__ = 'The error.'").save(folder)
+    (folder / "random.py").write_text("1 / 0")
+    with kernel(tmp_path) as run:
+        run(f"import os; os.chdir('home')\n{first}")
+        said = run(check)
+        assert said.startswith("✓") and "12 of 12" in said and "tests of `unseen`" in said
+        notebook.answer("poly_mse", f"{MSE}\npoly_mse.__doc__ = None")
+        notebook.answer("twice", "twice = abs").save(folder)
+        (folder / "data" / "workbook.mplstyle").write_text("")
+        said = run(check)
+        assert "10 of 12" in said and "Your `data/workbook.mplstyle` is not the one" in said
+        assert said.count("Its test cell raised `AssertionError`") == 2
+
+
+def test_two_levels_share_a_kernel(course, tmp_path):
+    with kernel(tmp_path) as run:
+        for level in (LEVEL, LEVEL3):
+            notebook = handout(course, level)
+            notebook.save(tmp_path)
+            run(code_of(notebook)[0])
+        assert "10 of 10 graded problems are ready" in run(code_of(notebook)[-1])
 
 
 LEVEL3 = "level3_analysis"
@@ -162,7 +215,7 @@ def test_unsaved_and_unrun_answers_and_a_renamed_file(course, tmp_path):
         shutil.rmtree(folder / "data")
         for path in folder.glob("*.ipynb"):
             path.unlink()
-        assert "was not found, so nothing was checked" in run(check)
+        assert "was not found or cannot be read, so nothing was checked" in run(check)
 
 
 def test_colab_is_asked_for_the_notebook(course, tmp_path):

@@ -7,14 +7,14 @@ import time
 from . import views
 from .findings import DONE
 from .locate import find_saved
-from .public import levels
+from .public import frozen_level, levels
 from .replay import replay
-from .saved import Saved
+from .saved import Saved, has_code
 from .selfcheck import being_graded, examine, quietly, stoppable
 
 _NOT_FOUND = (
-    "The saved notebook was not found, so nothing was checked. Save it, or give its file: "
-    '`polycheck.fresh_run("{}", "my file.ipynb")`.'
+    "The saved notebook was not found or cannot be read, so nothing was checked. Save it, or give "
+    'its file: `polycheck.fresh_run("{}", "my file.ipynb")`.'
 )
 
 
@@ -54,14 +54,22 @@ def _report(saved: Saved, level: str) -> None:
     outcomes = {
         name: found.outcomes.get(name, "unknown") for name in exercises if exercises[name]["graded"]
     }
+    tests = frozen_level(level)["tests"]
+    outcomes |= {n: found.outcomes.get(n, "unknown") for n in tests if has_code(tests[n])}
     outcomes |= saved.written_outcomes()
     lacking = {name: outcome for name, outcome in outcomes.items() if outcome not in DONE}
     warnings = list(found.troubles)
+    warnings += [
+        f"Your `{name}` is not the one that the grader has. Move it away, and run the first cell."
+        for name in found.altered
+    ]
     if not found.is_complete:
         warnings.append("The notebook could not be run to its end.")
     if unsaved := ", ".join(f"`{name}`" for name in saved.unsaved()):
         warnings.insert(
-            0, f"This file does not hold what you last ran for {unsaved}. Save, and check again."
+            0,
+            f"This file does not hold what you last ran for {unsaved}. "
+            "Save it, or run the saved cell again.",
         )
     lines = [
         *warnings,
@@ -71,6 +79,8 @@ def _report(saved: Saved, level: str) -> None:
         lines[-1] += (
             " That means that code passes the examples, and other answers have the right form."
         )
+    if hidden := ", ".join(f"`{name}`" for name in tests if name not in outcomes):
+        lines.append(f"Only the grader has the tests of {hidden}, so they were not tried.")
     if saved.time:
         lines.append(
             f"It was saved {_ago(saved.time)}. Anything that you typed since is not in it."

@@ -25,10 +25,19 @@ _ADVICE = {
 }
 
 
+def _read(folder: Path) -> dict[str, dict[str, Any]]:
+    frozen = (json.loads(path.read_bytes()) for path in sorted(folder.glob("*.json")))
+    return {level["level"]: level for level in frozen}
+
+
 @functools.cache
 def _frozen() -> dict[str, dict[str, Any]]:
-    frozen = (json.loads(path.read_bytes()) for path in sorted(CASES.glob("*.json")))
-    return {level["level"]: level for level in frozen}
+    return _read(CASES)
+
+
+def add_levels(folder: Path) -> None:
+    """Those of a notebook that shares its kernel with another."""
+    _frozen().update(_read(folder))
 
 
 def frozen_level(level: str) -> dict[str, Any]:

@@ -11,10 +11,10 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .carried import notebook_folder
+from .carried import library_folder, notebook_folder
 from .findings import DONE
 from .public import frozen_level
-from .saved import CARRIED, Saved, SavedCell, defined_in
+from .saved import CARRIED, Saved, SavedCell, defined_in, has_code
 
 _START_SECONDS, _GRACE_SECONDS, _MOST_RUNS = 120, 3, 8
 _START = "import sys; sys.path[:0] = sys.argv[2:]; from polycheck.rehearsal import main; main()"
@@ -24,8 +24,10 @@ _START = "import sys; sys.path[:0] = sys.argv[2:]; from polycheck.rehearsal impo
 class Step:
     source: str = ""  # of a cell to run
     judged: str = ""  # or the exercise to judge
+    grade_id: str = ""  # of an answer or a test that is run
     is_second_try: bool = False
     is_demo: bool = False
+    is_test: bool = False
 
 
 @dataclass
@@ -33,6 +35,7 @@ class Replay:
     outcomes: dict[str, str] = field(default_factory=dict)
     messages: dict[str, str] = field(default_factory=dict)
     troubles: list[str] = field(default_factory=list)  # cells that hang or end Python
+    altered: list[str] = field(default_factory=list)  # data files
     is_complete: bool = False
 
 
@@ -46,7 +49,7 @@ def replay(saved: Saved, level: str) -> Replay:
         events, cause = _run(level, steps, left_out)
         if cause and events:
             fatal[events[-1]["step"]] = cause
-        elif not with_demos and any("NameError" in event.get("message", "") for event in events):
+        elif not with_demos and any("NameError" in str(event) for event in events):
             with_demos = True
         else:
             break
@@ -55,7 +58,8 @@ def replay(saved: Saved, level: str) -> Replay:
 
 
 def _steps(cells: list[SavedCell], level: dict[str, Any]) -> list[Step]:
-    code = [cell for cell in cells if cell.is_code and "skip-execution" not in cell.tags]
+    code = [cell for cell in cells if cell.is_code and not _is_skipped(cell, level)]
+    tests = {name: source for name, source in level["tests"].items() if has_code(source)}
     defines = [defined_in(cell.source) for cell in code]
     due: dict[int, list[str]] = {}
     for name in level["exercises"]:
@@ -76,13 +80,16 @@ def _steps(cells: list[SavedCell], level: dict[str, Any]) -> list[Step]:
             cell.is_as_given and cell.grade_id.endswith("_answer") and defines[at] & answered
         )
         answered |= set() if cell.is_as_given else defines[at]
-        if not is_spare_stub:
-            steps.append(
-                Step(CARRIED.sub("", cell.source), is_demo=cell.is_as_given and "demo" in cell.tags)
-            )
+        if not is_spare_stub and not (cell.grade_id in tests and cell.is_as_given):
+            is_demo = cell.is_as_given and "demo" in cell.tags
+            answer = "" if cell.grade_id in tests else cell.grade_id
+            steps.append(Step(CARRIED.sub("", cell.source), grade_id=answer, is_demo=is_demo))
+        if cell.grade_id in tests:
+            steps.append(Step(tests.pop(cell.grade_id), grade_id=cell.grade_id, is_test=True))
         if cell.grade_id in restored and not cell.is_as_given:
             steps.append(Step(restored[cell.grade_id]))
         steps += [Step(judged=name) for name in due.get(at, [])]
+    steps += [Step(source, grade_id=name, is_test=True) for name, source in tests.items()]
     # A function that is corrected further down counts. One that is first written there does not.
     below = {name: set().union(*defines[at + 1 :]) for at, names in due.items() for name in names}
     above = {name: set().union(*defines[: at + 1]) for at, names in due.items() for name in names}
@@ -99,6 +106,11 @@ def _steps(cells: list[SavedCell], level: dict[str, Any]) -> list[Step]:
     return steps + [Step(judged=name, is_second_try=True) for name in corrected]
 
 
+def _is_skipped(cell: SavedCell, level: dict[str, Any]) -> bool:
+    """On a cell that it tracks, the grader heeds only the instructor's tag."""
+    return cell.grade_id in level["skipped"] if cell.grade_id else "skip-execution" in cell.tags
+
+
 def _run(level: str, steps: list[Step], left_out: list[int]) -> tuple[list[dict[str, Any]], str]:
     """What the process reported, and why it stopped early if it did."""
     seconds = frozen_level(level)["seconds"]
@@ -110,10 +122,12 @@ def _run(level: str, steps: list[Step], left_out: list[int]) -> tuple[list[dict[
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         plan, log = Path(folder, "plan.json"), Path(folder, "log")
         wanted = [(at, asdict(step)) for at, step in enumerate(steps) if at not in left_out]
-        plan.write_text(json.dumps({"level": level, "steps": wanted, "log": str(log)}), "ascii")
+        plan.write_text(
+            json.dumps({"level": frozen_level(level), "steps": wanted, "log": str(log)}), "ascii"
+        )
         log.touch()
         quiet = subprocess.DEVNULL
-        command = [sys.executable, "-c", _START, str(plan), str(Path(__file__).parent.parent)]
+        command = [sys.executable, "-P", "-c", _START, str(plan), str(library_folder())]
         with subprocess.Popen(
             command, cwd=notebook_folder(), env=environment, stdin=quiet, stdout=quiet, stderr=quiet
         ) as process:
@@ -141,14 +155,28 @@ def _watch(process: subprocess.Popen[bytes], log: Path, seconds: float) -> bool:
 
 def _summed_up(steps: list[Step], events: list[dict[str, Any]], is_complete: bool) -> Replay:
     found = Replay(is_complete=is_complete)
+    errors: dict[str, str] = {}
     for event in sorted(events, key=lambda event: event["step"]):
         step, why = steps[event["step"]], event.get("stopped")
-        if why and not step.judged:
+        found.altered += event.get("altered", [])
+        if step.is_test and (failure := why or event.get("error")):
+            found.outcomes[step.grade_id] = "wrong"
+            found.messages[step.grade_id] = f"Its test cell {failure}."
+        elif step.is_test:
+            found.outcomes[step.grade_id] = "passed"
+        elif "error" in event:
+            errors[step.grade_id.removesuffix("_answer")] = event["error"]
+        elif why and not step.judged:
             start = step.source.strip().splitlines()[0][:60].replace("`", "'")
             found.troubles.append(f"The cell that begins `{start}` {why}.")
         elif why or "outcome" in event:
             outcome = "wrong" if why else event["outcome"]
+            message = f"It {why}." if why else event["message"]
+            error = errors.get(step.judged, "")
+            if outcome == "not_attempted" and error and "NotImplementedError" not in error:
+                outcome, message = "wrong", f"Its cell {error}."
+            if found.messages.get(step.judged, "").startswith("Its test cell"):
+                continue
             if not step.is_second_try or outcome in DONE:
-                found.outcomes[step.judged] = outcome
-                found.messages[step.judged] = f"It {why}." if why else event["message"]
+                found.outcomes[step.judged], found.messages[step.judged] = outcome, message
     return found

@@ -24,6 +24,11 @@ def defined_in(source: str) -> set[str]:
     return {function or value for function, value in _DEFINED.findall(source)}
 
 
+def has_code(source: str) -> bool:
+    """A test cell whose tests are all hidden has none."""
+    return any(line.strip()[:1] not in ("", "#") for line in source.splitlines())
+
+
 def typed_so_far() -> list[str]:
     """The cells that this kernel has run."""
     shell = "IPython" in sys.modules and sys.modules["IPython"].get_ipython()
@@ -80,7 +85,11 @@ class Saved:
         for name, is_code in self._level["written"].items():
             places = [at for at, cell in enumerate(self.cells) if cell.grade_id == name]
             near = (cell for at in places for cell in self.cells[max(at - 1, 0) : at + 2])
-            own = [cell for cell in near if cell.grade_id in ("", name) and cell.is_code == is_code]
+            own = [
+                cell
+                for cell in near
+                if cell.grade_id == name or (not cell.grade_id and cell.is_code == is_code)
+            ]
             is_written = any(not cell.is_as_given for cell in own)
             outcomes[name] = "answered" if is_written else "not_attempted" if places else "unknown"
         return outcomes

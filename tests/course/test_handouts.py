@@ -107,19 +107,42 @@ def test_a_handout_has_only_its_own_data_and_names_its_libraries(course):
 @pytest.mark.parametrize(
     ("code", "prose", "used"),
     [
-        ('load("cars")', "", ["cars.csv"]),
         ('np.loadtxt(f"data/{name}.csv")', "Before the exam.", []),
         ('Path("data") / "cars.csv"', "", ["cars.csv"]),
         ("", "Read `data/cars.csv`.", ["cars.csv"]),
         ('open(f"data/sets/a{n}.csv")', "", ["sets/a1.csv"]),
         ('os.listdir("data/sets")', "", ["sets/a1.csv", "sets/b.csv"]),
         ('open("data/sets/b.csv")', "", ["sets/b.csv"]),
+        ('plt.title("exam")', "", []),
+        ('open(f"data/{name}.csv"); load("cars")', "", ["cars.csv"]),
+        ('open("data/sets/a" + ending)', "", ["sets/a1.csv"]),
         ("!head data/cars.csv", "", ["cars.csv"]),
     ],
 )
 def test_which_data_is_used(code, prose, used):
     names = [f"data/{name}" for name in ("cars.csv", "exam.csv", "sets/a1.csv", "sets/b.csv")]
     assert sorted(used_data(names, [code], [prose])) == [f"data/{name}" for name in used]
+
+
+def test_a_masters_own_data_and_backups_stay_where_they_are(course):
+    source, pool = course / "source" / LEVEL, course / "exercises" / "data"
+    before = {path: path.read_bytes() for path in pool.glob("*.*")}
+    (source / "data").mkdir()
+    for name in ("auto_mpg.csv", "own.csv"):
+        (source / "data" / name).write_text("1,2\n")
+    shutil.copy(source / f"{LEVEL}.ipynb", source / f"{LEVEL}.ipynb.bak")
+    polygrade(course, "build")
+    assert {path: path.read_bytes() for path in pool.glob("*.*")} == before
+    assert "beside/data/own.csv" in carried(course, LEVEL)
+    assert not [name for name in carried(course, LEVEL) if ".ipynb" in name]
+
+
+def test_a_students_backup_does_not_win(course):
+    folder = course / "submitted" / "student-01" / LEVEL
+    older = handout(course, LEVEL).answer("poly_mse", "poly_mse = max").insert_after("setup", "1")
+    handout(course, LEVEL).save(folder)
+    (folder / f"{LEVEL}.ipynb.bak").write_bytes(older.content())
+    assert grade(course)["student-01"]["poly_mse"]["score"] == 5
 
 
 def test_a_deleted_assignments_outputs_go(course):

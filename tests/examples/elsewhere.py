@@ -1,5 +1,9 @@
 """Lines that worked on the student's machine and cannot here, and functions corrected below."""
 
+import warnings
+
+import numpy as np
+
 from courses import cell
 from examples import HORNER, WRONG_HORNER, add_example, example
 
@@ -74,6 +78,34 @@ for name, (lines, says) in NEEDED.items():
     add_example(
         f"needs_{name}", lambda n, c=lines: n.answer(NAME, f"{c}\n{USES_IT}"), says=says, **WAITS
     )
+
+
+def fails_here(line):
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            exec(line, {"np": np})
+    except (AttributeError, ImportError, TypeError):
+        return True
+    return False
+
+
+OF_ONE_NUMPY = {
+    "name": "np.asfarray([1])",
+    "imported_name": "from numpy import float_",
+    "name_that_left_no_hint": "np.RankWarning",
+    "method": "np.ones(2).ptp()",
+    "array_as_a_number": "float(np.ones((1, 1)))",
+}
+for name, line in OF_ONE_NUMPY.items():
+    old_style = HORNER.replace("\n", f"\n    {line}\n", 1)
+    outcome = {"says": "another version of NumPy", **WAITS} if fails_here(line) else {}
+    add_example(f"old_numpy_{name}", lambda n, c=old_style: n.answer(NAME, c), **outcome)
+
+
+@example(**LOSES)
+def name_that_no_numpy_has(notebook):
+    notebook.answer(NAME, HORNER.replace("\n", "\n    np.averge([1])\n", 1))
+
 
 # The answer uses `it`, which the failure left as it was.
 UNHARMED = {

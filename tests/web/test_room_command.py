@@ -75,7 +75,7 @@ def test_the_downloads_hold_the_chosen_levels(course_folder):
     assert [level.title[:7] for level in programme.levels] == ["Level 1", "Level 2"]
     with zipfile.ZipFile(io.BytesIO(programme.downloads[WORKBOOK])) as workbook:
         assert {name.partition("/")[0] for name in workbook.namelist()} == set(levels)
-        assert workbook.read(f"{LEVEL}/{LEVEL}.ipynb") == programme.downloads[f"{LEVEL}.ipynb"]
+    assert b"_unpack" in programme.downloads[f"{LEVEL}.ipynb"]
     for exercise in programme.exercises.values():
         assert exercise.label[0] == ("G" if exercise.solution else "W")
 

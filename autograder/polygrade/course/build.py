@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from polygrade.course.editions import edition_files
+from polygrade.course.editions import edition_files, in_shared_folder
 from polygrade.course.handout import single_notebooks, zip_edition
 from polygrade.course.settings import Course
 from polygrade.model.assignment import Assignment
@@ -19,7 +19,7 @@ def write_editions(course: Course, assignment: Assignment) -> None:
     write_atomically(course.root / "handouts" / f"{name}.zip", zip_edition(assignment, edition))
     write_files(single_notebooks(assignment, edition), course.root / "handouts")
     if assignment.checks:
-        write_files(edition, course.exercises)
+        write_files(in_shared_folder(edition), course.exercises)
 
 
 def remove_outputs_of_deleted(course: Course) -> None:

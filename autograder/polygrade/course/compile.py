@@ -66,7 +66,7 @@ def _cells(master: Path) -> list[Cell]:
 
 def compile_assignment(course: Course, name: str, around: Surroundings | None = None) -> Assignment:
     """Raises PolygradeError if its masters do not make an assignment."""
-    ignored = [*course.setting("CourseDirectory.ignore", _IGNORED), "*.ipynb"]
+    ignored = [*course.setting("CourseDirectory.ignore", _IGNORED), "*.ipynb", "*.ipynb[.~_-]*"]
     given = {
         place: path
         for place, path in files.course_files(course.source / name).items()

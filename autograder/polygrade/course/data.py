@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from polygrade.model.code import statements
 
 _PATH = re.compile(r"[\w./-]+")
+_ADDED_ENDING = re.compile(r"(?:.*(?:\*|\}|%s))?(\.\w+)")
 _CREDITS = "data/README.md"
 
 
@@ -18,13 +19,17 @@ def used_data(names: Collection[str], code: Iterable[str], prose: Iterable[str])
     words = {word.rstrip(".") for text in (*code, *prose) for word in _PATH.findall(text)}
     strings = {text.removeprefix("./") for source in code for text in _strings(source)}
     patterns = [text.removeprefix("data/") for text in strings if _is_narrow(text)]
+    patterns += [f"{text[5:]}*" for text in strings if _is_start_of_a_path(text, names)]
+    # A bare word such as "final" names a file only where code adds that ending to something.
+    endings = {found[1] for text in strings if (found := _ADDED_ENDING.fullmatch(text))}
 
     def is_used(name: str) -> bool:
         below = PurePosixPath(name).relative_to("data")
         folders = (str(folder) for folder in PurePosixPath(name).parents[:-2])
         return bool(
             words & {name, f"./{name}", str(below)}
-            or strings & {name, str(below), str(below.with_suffix("")), *folders}
+            or strings & {name, str(below), *folders}
+            or (below.suffix in endings and str(below.with_suffix("")) in strings)
             or any(fnmatch.fnmatchcase(str(below), pattern) for pattern in patterns)
         )
 
@@ -44,6 +49,12 @@ def _strings(source: str) -> Iterator[str]:
                 yield f"{text}*" if text.endswith("/") else text
             case _:
                 pending += ast.iter_child_nodes(node)
+
+
+def _is_start_of_a_path(text: str, names: Collection[str]) -> bool:
+    """As in `"data/run_" + number`."""
+    is_folder = any(name.startswith(f"{text}/") for name in names)
+    return bool(re.fullmatch(r"data/[\w/-]+", text)) and not is_folder and text not in names
 
 
 def _is_narrow(pattern: str) -> bool:

@@ -38,6 +38,11 @@ def edition_files(assignment: Assignment, with_solutions: bool = False) -> dict[
     return edition
 
 
+def in_shared_folder(edition: dict[str, bytes]) -> dict[str, bytes]:
+    """What goes in exercises/. Its data/ is the instructor's, so nothing is written there."""
+    return {name: content for name, content in edition.items() if not name.startswith("data/")}
+
+
 def filled_notebook(notebook: MasterNotebook, answers: dict[str, str]) -> bytes:
     """The student's notebook, with these sources in the cells of these grade ids."""
     cells = [replace(c, source=answers.get(c.grade_id, c.source)) for c in edition_cells(notebook)]

@@ -11,7 +11,7 @@ from polycheck.values import pack, unpack
 from polygrade.checks import Function, Question
 from polygrade.grader.judge.student import expected_result
 from polygrade.grader.judge.suite import Suite, quietly
-from polygrade.model.assignment import Assignment, Marking
+from polygrade.model.assignment import Assignment, Marking, Runs
 from polygrade.model.errors import PolygradeError
 
 
@@ -45,11 +45,15 @@ def _outline(assignment: Assignment) -> dict[str, Any]:
     cells = assignment.cells
     given = (c for c in cells if c.is_locked and not c.item and c.released.type == "code")
     written = (c for c in cells if c.item and c.item.marking is Marking.WRITTEN)
+    tests = (c for c in cells if c.is_test and c.runs is not Runs.NEVER)
+    skip_tags = {notebook.skip_tag for notebook in assignment.notebooks}
     return {
         "seconds": assignment.limits.seconds,
         "ids": {cell.released.id: cell.grade_id for cell in cells if cell.grade_id},
         "given": [fingerprint(cell.released.source) for cell in cells],
         "locked": {cell.grade_id: cell.released.source for cell in given},
+        "tests": {cell.grade_id: cell.released.source for cell in tests},
+        "skipped": [c.grade_id for c in cells if skip_tags.intersection(c.released.tags)],
         "written": {cell.grade_id: cell.released.type == "code" for cell in written},
     }
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from polygrade.checks import Function
-from polygrade.course.editions import edition_files
+from polygrade.course.editions import edition_files, in_shared_folder
 from polygrade.course.settings import Course
 from polygrade.grader.judge.suite import Suite
 from polygrade.model.assignment import Assignment
@@ -21,7 +21,7 @@ _TELLING = 24  # characters of code or prose, without spaces, that do not recur 
 
 
 def stale_files(course: Course, assignment: Assignment) -> Iterator[str]:
-    for name, content in edition_files(assignment).items():
+    for name, content in in_shared_folder(edition_files(assignment)).items():
         path = course.exercises / name
         if not path.is_file() or _essence(name, path.read_bytes()) != _essence(name, content):
             yield f"exercises/{name} is out of date: run polygrade build"

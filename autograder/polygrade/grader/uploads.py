@@ -22,6 +22,8 @@ _RENAMED = re.compile(
     r"(.+?)(?:-\d{1,3}|-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}| ?\(\d+\))+(\.\w+)"
 )
 
+_BACKUP = re.compile(r"\.ipynb(~|[._-](bak|backup|old|orig|tmp)\d*)$", re.IGNORECASE)
+
 
 @dataclass(frozen=True)
 class Upload:
@@ -179,7 +181,7 @@ def _choose(
     def rank(upload: Upload) -> tuple[object, ...]:
         named = upload.stem == notebook.name.casefold()
         copy_number = [int(digits[:9]) for digits in re.findall(r"\d+", upload.stem)]
-        is_backup = upload.stem.endswith("-checkpoint")
+        is_backup = upload.stem.endswith("-checkpoint") or bool(_BACKUP.search(upload.name))
         worked_on = work(upload) > 0
         depth = upload.name.count("/")
         return worked_on, not is_backup, named, work(upload), -depth, copy_number

@@ -11,6 +11,7 @@ class Cause(StrEnum):
     """Why code that may be right could not run here."""
 
     MODULE = "module"
+    VERSION = "version"
     PROGRAM = "program"
     FILE = "file"
     ABSENT_FILE = "absent file"
@@ -35,6 +36,10 @@ _WORDS = {
     Cause.MODULE: (
         "uses {}, a module that the grader does not have",
         f"Install it if you know it, or put the student's own file in submitted/, {_AGAIN}",
+    ),
+    Cause.VERSION: (
+        "may work with another version of NumPy ({})",
+        f"Install the version that your students have {_AGAIN}",
     ),
     Cause.PROGRAM: ("runs `{}`, a program that the grader does not have", f"Install it {_AGAIN}"),
     Cause.FILE: (

@@ -14,6 +14,7 @@ from pathlib import Path
 from types import CodeType
 from typing import Any
 
+from polycheck.elsewhere import depends_on_the_machine, module_that_raised
 from polygrade.model import limits
 from polygrade.model.obstacles import Cause, Obstacle
 from polygrade.sandbox import symptoms
@@ -92,7 +93,7 @@ class Lookout:
             with contextlib.suppress(Exception):  # an error is the notebook's own object
                 found = set(symptoms.in_error(error, self._paths))
                 self._met |= found or self._explaining(error)
-                depends |= symptoms.depends_on_the_machine(error)
+                depends |= depends_on_the_machine(error)
             error = error.__cause__ or error.__context__
         return depends
 
@@ -132,7 +133,7 @@ class Lookout:
         if isinstance(error, FileNotFoundError):
             return self._of_missing_files
         is_about_a_library = (
-            isinstance(error, AttributeError) or symptoms.module_that_raised(error) != "__main__"
+            isinstance(error, AttributeError) or module_that_raised(error) != "__main__"
         )
         return self._of_library_errors if is_about_a_library else set()
 

@@ -10,12 +10,14 @@ import subprocess
 import sys
 import traceback
 from collections.abc import Iterable, Iterator
-from types import CodeType, ModuleType
+from types import CodeType
 
 from IPython.core.error import StdinNotImplementedError
 
+from polycheck.elsewhere import module_that_raised
 from polygrade.model.obstacles import Cause, Obstacle
 from polygrade.sandbox.lineage import nested_code
+from polygrade.sandbox.numpy_versions import is_about_the_version
 from polygrade.sandbox.outputs import encodable
 from polygrade.sandbox.paths import Paths, is_optional, is_personal, paths_in
 
@@ -55,6 +57,8 @@ def in_error(error: BaseException, paths: Paths) -> Iterator[Obstacle]:
         yield from in_paths(sys.path, paths)
     elif isinstance(error, subprocess.CalledProcessError):
         yield from in_output(f"{error.stdout}\n{error.stderr}"[-10_000:])
+    elif is_about_the_version(message):
+        yield obstacle(Cause.VERSION, re.split(r"\.\s| \(/", message)[0])
     elif _UNNUMBERED_REFUSAL.search(message):
         yield obstacle(Cause.REFUSAL, message)
     elif script := _NO_SCRIPT.match(message):
@@ -122,23 +126,3 @@ def in_paths(tried: Iterable[object], paths: Paths) -> Iterator[Obstacle]:
     for outside in filter(None, map(paths.outside, tried)):
         if not is_optional(outside):
             yield obstacle(Cause.FILE, outside, certain=is_personal(outside))
-
-
-def depends_on_the_machine(error: BaseException) -> bool:
-    """Whether a line that raises this may have worked elsewhere, whoever is to blame."""
-    match error:
-        case AttributeError():  # a module of another version or system
-            return isinstance(error.obj, ModuleType) or str(error).startswith("module '")
-        case NameError():  # an editor gives such names as __file__
-            return str(error.name).startswith("__")
-        case MemoryError():  # the limit is the course's, on any machine
-            return False
-        case ImportError() | OSError() | UnicodeError():
-            return True
-    # A library's own kind, such as Tk's for a missing screen, or IPython's for an unknown magic.
-    return isinstance(error, Exception) and type(error).__module__ not in ("builtins", "__main__")
-
-
-def module_that_raised(error: BaseException) -> str:
-    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
-    return str(frames[-1].f_globals.get("__name__")) if frames else ""
