@@ -8,7 +8,8 @@ from typing import Any
 
 from .calls import Observed
 from .compare import Problem, Rules, difference
-from .values import show, unpack
+from .sketch import in_words
+from .values import Plot, show, unpack
 
 _DETAILS = ("container", "dtype", "changed")
 
@@ -34,6 +35,8 @@ class Trial:
 
 
 def result_text(result: Observed) -> str:
+    if isinstance(result.value, Plot):
+        return in_words(result.value)
     return f"raises {result.error.types[0]}" if result.error else show(result.value)
 
 

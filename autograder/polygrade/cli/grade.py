@@ -102,19 +102,21 @@ def _tell(course: Course, summary: Summary, sandbox: Sandbox) -> None:
 
 
 def _tell_assignment(standings: list[Standing]) -> None:
-    from polygrade.reports.report import TITLES, attention, holdups
+    from polygrade.reports.attention import TITLES, attention, holdups
 
     scores, first = [standing.so_far for standing in standings if standing.has_marks], standings[0]
     mean = f", mean {statistics.fmean(scores):.1f} of {points(first.max_score)}" if scores else ""
     say(f"{first.assignment}: {counted(len(standings), 'student')}{mean}")
     held = holdups(standings)
     for holdup in held[:_MOST_CAUSES]:
-        say(f"  Marks that wait ({len(holdup.exercises)}): {first_few([*holdup.exercises])}")
+        names = [standing.who for standing, _ in holdup.entries]
+        say(f"  Marks that wait ({len(names)}): {first_few(names)}")
         say(f"    {holdup.cause}")
         say(f"    {holdup.remedy}")
     if more := held[_MOST_CAUSES:]:
         say(f"  Marks wait for {counted(len(more), 'more cause')}, which the report lists.")
-    for kind, entries in attention(standings).items():
+    for kind, found in attention(standings).items():
+        entries = [(standing.who, texts) for standing, texts in found]
         if kind in _ONE_BY_ONE:
             for who, texts in entries:
                 say(f"  {TITLES[kind]}: {who}: {' '.join(texts)}")

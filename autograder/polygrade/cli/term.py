@@ -169,8 +169,9 @@ def _show_case(book: Book, s: Standing) -> None:
             say(f"  {label}: {text}")
     for line in s.lines:
         mistake = f" [{line.verdict.mistake}]" if line.verdict.mistake else ""
-        say(f"  {line.exercise}: {points(line.score)} of {points(line.max_score)}{mistake}")
-        if line.score != line.max_score or line.by_hand or line.comments:
+        label = f" ({line.label})" if line.label not in ("", line.exercise) else ""
+        say(f"  {line.exercise}: {line.mark_in_words}{mistake}{label}")
+        if line.score is None or line.falls_short or line.by_hand or line.comments:
             for detail in line.details:
                 say(f"      {detail}")
     policy, stored = deadlines.load_policy(book, s.assignment), gradebook_id(s.attempt.student)

@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from polygrade.course.questions import with_questions
 from polygrade.course.reference import reference_code
 from polygrade.course.self_checks import SelfChecks
+from polygrade.grader.images import LinkedImages
 from polygrade.model.assignment import Item, Marking, MasterCell, Runs
 from polygrade.model.errors import PolygradeError
 from polygrade.model.notebook import Cell
@@ -24,7 +26,7 @@ class Stages(NamedTuple):
 
 
 def compile_cells(
-    notebook: str, stages: list[Stages], solutions: ModuleType | None
+    notebook: str, stages: list[Stages], solutions: ModuleType | None, images: LinkedImages
 ) -> list[MasterCell]:
     """`solutions` is None in an assignment without hidden checks."""
     calls = SelfChecks(cell.graded_source for cell in stages if cell.released.type == "code")
@@ -49,7 +51,7 @@ def compile_cells(
             reference = reference_code(cell.grade_id, solutions)
             cells[own] = replace(cells[own], reference_source=reference)
         waiting = []
-    return cells
+    return with_questions(cells, images)
 
 
 def _compile(notebook: str, cell: Stages, calls: SelfChecks, has_checks: bool) -> MasterCell:

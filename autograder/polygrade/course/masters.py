@@ -21,6 +21,7 @@ from polygrade.course.figures import draw_figures
 from polygrade.course.homes import own_solutions
 from polygrade.course.self_checks import SelfChecks
 from polygrade.course.settings import Course
+from polygrade.grader.images import LinkedImages
 from polygrade.grader.judge.collect import import_solutions
 from polygrade.model.assignment import HiddenChecks, MasterNotebook
 from polygrade.model.errors import PolygradeError
@@ -45,7 +46,7 @@ def prepare(
         with _blaming(path), contextlib.chdir(course.root):
             if solutions:
                 draw_figures(course, path, notebook.cells, given)
-            notebooks.append(_prepare_notebook(course, path, notebook, solutions))
+            notebooks.append(_prepare_notebook(course, path, notebook, solutions, given))
     return notebooks, checks
 
 
@@ -81,7 +82,7 @@ def _steps(course: Course) -> list[Any]:
 
 
 def _prepare_notebook(
-    course: Course, path: Path, notebook: Any, solutions: ModuleType | None
+    course: Course, path: Path, notebook: Any, solutions: ModuleType | None, given: dict[str, Path]
 ) -> MasterNotebook:
     remarks = _apply_tags(notebook) if solutions else {}
     names = {"notebook": path.stem, "assignment": path.parent.name, "student": "."}
@@ -113,7 +114,7 @@ def _prepare_notebook(
     return MasterNotebook(
         path.stem,
         json.loads(json.dumps(notebook.metadata)),
-        compile_cells(path.stem, stages, solutions),
+        compile_cells(path.stem, stages, solutions, LinkedImages(given)),
         setting(course.config, EXECUTE, "skip_cells_with_tag", "skip-execution"),
         ignoring.pattern if ignoring.enabled else "",
     )

@@ -14,7 +14,7 @@ from polygrade.gradebook.submissions import Submission, Submissions
 from polygrade.gradebook.times import read_timestamp
 from polygrade.model.assignment import Assignment
 from polygrade.model.attempt import Attempt, Objection
-from polygrade.model.marks import Concern, Note, mark_key
+from polygrade.model.marks import Concern, Note, Outcome, mark_key
 from polygrade.model.standing import Line, Standing
 
 _WORTH_A_LOOK = (Objection.UNREADABLE, Objection.STRAY)
@@ -38,7 +38,7 @@ class Standings:
     """Reading a standing also brings its late penalty in nbgrader's own rows up to date."""
 
     def __init__(self, book: Book, name: str, assignment: Assignment | None = None) -> None:
-        """The compiled assignment only orders the lines and places comments."""
+        """The compiled assignment only orders and labels the lines, and places comments."""
         self._book, self._name = book, name
         self.roll = Roll(book, name)
         self._submissions = Submissions(book, name)
@@ -47,7 +47,8 @@ class Standings:
         self._is_closed = bool(deadlines.closed_at(book, name))
         self.moved: list[Change] = []  # penalties that changed with the lateness itself
         items = assignment.items if assignment else []
-        self._order = [mark_key(item.notebook, item.name) for item in items]
+        self._labels = {mark_key(item.notebook, item.name): item.label for item in items}
+        self._answers = {(item.notebook, cell) for item in items for cell in item.answer_cells}
         self._owners = {
             mark_key(item.notebook, cell): mark_key(item.notebook, item.name)
             for item in items
@@ -105,13 +106,20 @@ class Standings:
         return Standing(
             attempt.student, attempt.name, self._name, attempt, lines, notes,
             times[0], times[1], late / 3600, penalty, submission.scorecard.sandbox, revision,
+            is_blank=self._is_blank(submission, lines),
         )  # fmt: skip
+
+    def _is_blank(self, submission: Submission, lines: list[Line]) -> bool:
+        if any(line.score for line in lines):
+            return False
+        is_untouched = bool(self._answers) and self._answers <= {*submission.scorecard.unanswered}
+        return is_untouched or all(line.verdict.outcome is Outcome.NOT_ATTEMPTED for line in lines)
 
     def _lines(self, submission: Submission) -> list[Line]:
         graded = (mark.key for mark in submission.scorecard.marks)
         keys = [
             k
-            for k in dict.fromkeys([*self._order, *graded, *submission.marks])
+            for k in dict.fromkeys([*self._labels, *graded, *submission.marks])
             if k in submission.marks
         ]
         comments = defaultdict(list)
@@ -125,7 +133,9 @@ class Standings:
         for key in keys:
             mark, hand = submission.marks[key], submission.adjustments.hand.get(key)
             score = final_score(mark.score, hand)
-            by_hand = bool(hand and (hand.score is not None or score is not None))
+            by_hand, extra = bool(hand and hand.score is not None), 0.0
+            if hand and score is not None:  # a mark above the maximum is extra credit too
+                extra = round(score - min(score - (hand.extra_credit or 0), mark.max_score), 9)
             lines.append(
                 Line(
                     mark.notebook,
@@ -135,6 +145,8 @@ class Standings:
                     by_hand,
                     mark.verdict,
                     comments[key],
+                    self._labels.get(key, ""),
+                    extra,
                 )
             )
         return lines
@@ -214,4 +226,4 @@ def _as_theirs(author: Author, found: list[Standing]) -> Standing:
 
 
 def _hand_marks(standing: Standing) -> int:
-    return sum(line.by_hand for line in standing.lines)
+    return sum(line.by_hand or bool(line.extra_credit) for line in standing.lines)

@@ -1,48 +1,70 @@
 """The graded notebook that formgrader opens and that feedback is made from."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
+from polycheck.sketch import svg_address
 from polygrade.grader.answers import answers_by_position
 from polygrade.grader.execute import Execution
+from polygrade.grader.formulas import with_mathml
+from polygrade.grader.images import LinkedImages
 from polygrade.grader.repair import Placed
 from polygrade.grader.sanitise import safe_output, safe_source
 from polygrade.model import limits
 from polygrade.model.assignment import MasterNotebook
-from polygrade.model.marks import Mark
+from polygrade.model.marks import Mark, Verdict
 from polygrade.model.notebook import Cell, notebook_json
 from polygrade.sandbox import wire
 
 
+class SafeCell(NamedTuple):
+    cell: Cell
+    images: list[str]  # digests of the files that it links to
+
+
+def safe_cells(placed: list[Placed], images: LinkedImages) -> list[SafeCell]:
+    cells = []
+    for position, item in enumerate(placed):
+        before = len(images.digests)
+        cell = _safe_cell(item, f"cell-{position}", images)
+        cells.append(SafeCell(cell, images.digests[before:]))
+    return cells
+
+
 def autograded_notebook(
-    notebook: MasterNotebook, placed: list[Placed], execution: Execution, marks: dict[int, Mark]
+    notebook: MasterNotebook,
+    placed: list[Placed],
+    safe: list[SafeCell],
+    execution: Execution,
+    marks: dict[int, Mark],
+    images: LinkedImages,
 ) -> bytes:
     answers = answers_by_position(placed)
     for position, correction in execution.corrections.items():
         answers[position] = sorted({*answers[position], *correction.positions})
     room = limits.NOTEBOOK_OUTPUT_BYTES
-    cells, ids = [], {}
+    cells = []
     for position, item in enumerate(placed):
-        outputs = _outputs(position, execution, marks) if room > 0 else []
+        outputs = _outputs(position, execution, marks, images) if room > 0 else []
         room -= len(msgspec.json.encode(outputs))
-        ids[position] = f"cell-{position}"
-        cells.append(_safe_cell(item, ids[position]).as_json(outputs))
+        cells.append(safe[position].cell.as_json(outputs))
         if item.master and item.master.item and item.master.item.rubric:
-            text = f"> **Rubric.** Students do not see this.\n\n{item.master.item.rubric}"
+            rubric = with_mathml(item.master.item.rubric)
+            text = f"> **Rubric.** Students do not see this.\n\n{rubric}"
             cells.append(
                 Cell("markdown", text, f"rubric-{position}", {"tags": ["rubric"]}).as_json()
             )
     # Which cells answer which exercise, so that feedback shows those and no hidden test.
     shown = {
-        marks[position].exercise: [ids[p] for p in cells_of]
+        marks[position].exercise: [safe[p].cell.id for p in cells_of]
         for position, cells_of in answers.items()
         if position in marks
     }
     return msgspec.json.encode(notebook_json(cells, notebook.metadata | {"polygrade": shown}))
 
 
-def _safe_cell(item: Placed, cell_id: str) -> Cell:
+def _safe_cell(item: Placed, cell_id: str, images: LinkedImages) -> Cell:
     metadata = item.master.released.metadata if item.master else {}
     if item.master and item.master.grade_id:
         nbgrader = metadata["nbgrader"] | {"checksum": item.master.checksum}
@@ -53,19 +75,34 @@ def _safe_cell(item: Placed, cell_id: str) -> Cell:
     if cell.type == "code":
         return Cell("code", cell.source, cell_id, metadata)
     if item.by_student:
-        return Cell("markdown", safe_source(cell), cell_id, metadata)
+        return Cell("markdown", safe_source(cell, images), cell_id, metadata)
     given = item.master.released if item.master else cell
-    return Cell(cell.type, cell.source, cell_id, metadata, given.attachments)
+    source = with_mathml(cell.source) if cell.type == "markdown" else cell.source
+    return Cell(cell.type, source, cell_id, metadata, given.attachments)
 
 
-def _outputs(position: int, execution: Execution, marks: dict[int, Mark]) -> list[dict[str, Any]]:
+def _outputs(
+    position: int, execution: Execution, marks: dict[int, Mark], images: LinkedImages
+) -> list[dict[str, Any]]:
     outputs: list[wire.Output] = []
     if run := execution.runs.get(position):
         outputs += run.ran.outputs[: limits.CELL_OUTPUTS + 1]
         if run.stopped:
             outputs.append(wire.Error("Stopped", str(run.stopped)))
+    shown = [safe_output(output, images) for output in outputs]
     if position in execution.verdicts:
-        verdict = marks[position].verdict
-        lines = [f"{'✓' if check.passed else '✗'} {check.label}" for check in verdict.checks]
-        outputs.append(wire.Stream("stdout", "\n".join([verdict.message, *lines])))
-    return [safe_output(output) for output in outputs]
+        shown += map(safe_output, _verdict_outputs(marks[position].verdict))
+    return shown
+
+
+def _verdict_outputs(verdict: Verdict) -> list[wire.Output]:
+    """The marker sees the evidence that the student will."""
+    outputs: list[wire.Output] = [
+        wire.Stream("stdout", "\n".join([verdict.message, *verdict.evidence]))
+    ]
+    if verdict.warnings:
+        outputs.append(wire.Stream("stderr", "\n".join(verdict.warnings)))
+    if verdict.sketches:
+        tags = (f'<img alt="{s.title}" src="{svg_address(s.svg)}">' for s in verdict.sketches)
+        outputs.append(wire.Display({"text/html": " ".join(tags)}))
+    return outputs

@@ -8,9 +8,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from polygrade.grader.autograded import autograded_notebook
+from polygrade.grader.autograded import autograded_notebook, safe_cells
 from polygrade.grader.execute import Execution
 from polygrade.grader.identify import Identifier
+from polygrade.grader.images import LinkedImages
 from polygrade.grader.judge.suite import Suite
 from polygrade.grader.kernels import Kernels
 from polygrade.grader.notebook_run import NotebookRun
@@ -105,14 +106,20 @@ class _Grader:
                 notes += [Note(Concern.REPAIRED, where + repair) for repair in repairs]
         marks, notebooks, unanswered = {}, {}, list[tuple[str, str]]()
 
-        def judge(master: MasterNotebook, run: NotebookRun, execution: Execution) -> None:
+        def judge(
+            master: MasterNotebook, run: NotebookRun, execution: Execution, images: LinkedImages
+        ) -> None:
             name, placed = master.name, run.placed
             verdicts = run.judge(execution, functools.partial(self._solved, name), self._excuses)
-            by_position, more = mark_notebook(placed, execution, verdicts)
+            safe = safe_cells(placed, images)
+            linked = [cell.images for cell in safe]
+            by_position, more = mark_notebook(placed, execution, verdicts, linked)
             marks[name] = [
                 by_position[p] for p in sorted(by_position, key=lambda p: placed[p].index)
             ]
-            notebooks[name] = autograded_notebook(master, placed, execution, by_position)
+            notebooks[name] = autograded_notebook(
+                master, placed, safe, execution, by_position, images
+            )
             unanswered.extend((name, p.master.grade_id) for p in placed if p.master and p.is_blank)
             notes.extend(more)
 
@@ -133,17 +140,18 @@ class _Grader:
         self,
         rebuilt: dict[str, list[Placed]],
         helpers: dict[str, Path],
-        then: Callable[[MasterNotebook, NotebookRun, Execution], None],
+        then: Callable[[MasterNotebook, NotebookRun, Execution, LinkedImages], None],
     ) -> None:
         """Run the notebooks in order. Each sees the files that the last one left."""
-        inputs = self._inputs(helpers)
+        inputs = at_first = self._inputs(helpers)
         handed_in = [master for master in self.assignment.notebooks if master.name in rebuilt]
         with contextlib.ExitStack() as folders:
             for master in handed_in:
                 lane = self._lanes[master.name]
                 run = NotebookRun(master, rebuilt[master.name], lane, inputs, self._suite)
                 execution, session = run.execute(folders, {})
-                then(master, run, execution)
+                written = session.files_left if session.workspace else dict
+                then(master, run, execution, LinkedImages(at_first, written))
                 if session.workspace and master is not handed_in[-1]:
                     inputs = session.files_left()
 
@@ -167,7 +175,7 @@ class _Grader:
     def _solved_runs(self) -> dict[tuple[str, str], CellRun]:
         runs = {}
 
-        def keep(master: MasterNotebook, run: NotebookRun, execution: Execution) -> None:
+        def keep(master: MasterNotebook, run: NotebookRun, execution: Execution, _: object) -> None:
             for position, cell_run in execution.runs.items():
                 runs[master.name, run.placed[position].cell.grade_id] = cell_run
 

@@ -17,9 +17,12 @@ _STOPS = (Outcome.OUT_OF_TIME, Outcome.OUT_OF_MEMORY, Outcome.CRASHED)
 
 
 def mark_notebook(
-    placed: list[Placed], execution: Execution, verdicts: dict[int, Verdict]
+    placed: list[Placed],
+    execution: Execution,
+    verdicts: dict[int, Verdict],
+    images: list[list[str]],
 ) -> tuple[dict[int, Mark], list[Note]]:
-    """Marks by position in the rebuilt notebook."""
+    """Marks by position in the rebuilt notebook. `images` has digests of each cell's files."""
     marks, notes = {}, []
     for position, answer in answers_by_position(placed).items():
         master = placed[position].master
@@ -47,7 +50,7 @@ def mark_notebook(
             notes.append(Note(Concern(verdict.outcome), f"`{master.grade_id}`: {verdict.message}"))
         elif verdict.outcome is Outcome.GRADER_FAULT and not verdict.obstacle:
             notes.append(Note(Concern.FAULT, f"`{master.grade_id}`: {verdict.message}"))
-        digest = _digest([placed[p] for p in answer])
+        digest = _digest([placed[p] for p in answer], [d for p in answer for d in images[p]])
         marks[position] = Mark(
             item.notebook, item.name, item.points, score(verdict, item.points), verdict, digest
         )
@@ -91,8 +94,9 @@ def score(verdict: Verdict, points: float) -> float | None:
     return round(exact, 2) if verdict.checks and round(exact, 2) < points else exact
 
 
-def _digest(answer: list[Placed]) -> str:
+def _digest(answer: list[Placed], images: list[str]) -> str:
     content = [
         (item.cell.source.strip(), item.cell.attachments) for item in answer if item.by_student
     ]
-    return hashlib.sha256(repr([part for part in content if part[0]]).encode()).hexdigest()[:16]
+    parts = [*(part for part in content if part[0]), *images]
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]

@@ -36,6 +36,8 @@ class Item(Struct, frozen=True):
     answer_cells: list[str] = []  # the grade ids whose comments go with this mark
     rubric: str = ""
     explanation: str = ""
+    label: str = ""  # from the heading above it, if there is one
+    question: str = ""  # as it was released, in safe HTML that holds its images
 
     @property
     def is_automatic(self) -> bool:

@@ -43,6 +43,13 @@ class Example(Struct, frozen=True):
     got: str
 
 
+class Sketch(Struct, frozen=True):
+    """A plot, drawn again from its data."""
+
+    title: str
+    svg: str
+
+
 class Verdict(Struct, frozen=True, omit_defaults=True):
     outcome: Outcome
     share: float | None  # of the cell's points; None waits for a person
@@ -52,6 +59,18 @@ class Verdict(Struct, frozen=True, omit_defaults=True):
     example: Example | None = None
     missing_name: str = ""  # a name that was used before it was defined
     obstacle: Obstacle | None = None  # why the mark waits
+    warnings: list[str] = []  # what the student's code wrote to stderr when it was tested
+    sketches: list[Sketch] = []  # the target, then the student's plot
+
+    @property
+    def evidence(self) -> list[str]:
+        """The failing input and the checks as plain text, with those that failed first."""
+        lines = []
+        if example := self.example:
+            expected = [f"Expected: {example.expected}"] if example.expected else []
+            lines += [f"Input: {example.call}", *expected, f"Yours: {example.got}"]
+        checks = sorted(self.checks, key=lambda check: check.passed)
+        return lines + [f"{'✓' if check.passed else '✗'} {check.label}" for check in checks]
 
 
 def fault_verdict(reason: object) -> Verdict:

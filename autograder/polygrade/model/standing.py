@@ -13,6 +13,12 @@ def points(value: float | None) -> str:
     return "–" if value is None else f"{round(value, 4):.10g}"
 
 
+def extra_in_words(extra_credit: float) -> str:
+    if extra_credit < 0:
+        return f"less {points(-extra_credit)} taken off by the marker"
+    return f"plus {points(extra_credit)} extra credit"
+
+
 class Line(Struct, frozen=True):
     notebook: str
     exercise: str
@@ -21,6 +27,29 @@ class Line(Struct, frozen=True):
     by_hand: bool
     verdict: Verdict
     comments: list[str]
+    label: str = ""
+    extra_credit: float = 0  # the part of the score that a marker gave on top
+
+    @property
+    def title(self) -> str:
+        return self.label or self.exercise
+
+    @property
+    def own_score(self) -> float | None:
+        """Without extra credit."""
+        return None if self.score is None else round(self.score - self.extra_credit, 9)
+
+    @property
+    def falls_short(self) -> bool:
+        if self.own_score is None:
+            return False
+        is_failed_practice = not (self.max_score or self.by_hand) and self.verdict.share != 1
+        return self.own_score < self.max_score or is_failed_practice
+
+    @property
+    def mark_in_words(self) -> str:
+        mark = f"{points(self.own_score)} of {points(self.max_score)}"
+        return f"{mark}, {extra_in_words(self.extra_credit)}" if self.extra_credit else mark
 
     @property
     def message(self) -> str:
@@ -33,11 +62,12 @@ class Line(Struct, frozen=True):
     @property
     def details(self) -> list[str]:
         """Its feedback as plain text."""
-        details = [self.message, *(f"Marker's comment: {comment}" for comment in self.comments)]
-        if example := self.verdict.example:
-            expected = [f"Expected: {example.expected}"] if example.expected else []
-            details += [f"Input: {example.call}", *expected, f"Yours: {example.got}"]
-        return details + [f"{'✓' if c.passed else '✗'} {c.label}" for c in self.verdict.checks]
+        return [
+            self.message,
+            *(f"Marker's comment: {comment}" for comment in self.comments),
+            *self.verdict.evidence,
+            *(f"Warning: {warning}" for warning in self.verdict.warnings),
+        ]
 
 
 class Standing(Struct, frozen=True):
@@ -54,6 +84,7 @@ class Standing(Struct, frozen=True):
     sandbox: str
     revision: str  # changes whenever the work is graded anew
     group: str = ""
+    is_blank: bool = False  # nothing in it was attempted
 
     @property
     def notebooks(self) -> list[str]:
@@ -71,6 +102,10 @@ class Standing(Struct, frozen=True):
     def earned(self) -> float:
         """So far, and before any penalty."""
         return round(sum(line.score or 0 for line in self.lines), 6)
+
+    @property
+    def extra_credit(self) -> float:
+        return round(sum(line.extra_credit for line in self.lines), 6)
 
     @property
     def so_far(self) -> float:

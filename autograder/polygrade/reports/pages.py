@@ -1,5 +1,6 @@
 """Render a self-contained page. Everything is escaped unless a template says otherwise."""
 
+import functools
 import html
 import re
 from typing import Any
@@ -7,11 +8,22 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from polygrade.model.standing import points
+from polycheck.sketch import svg_address
+from polygrade.model.standing import extra_in_words, points
 
 
 def _inline(text: str) -> Markup:
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(text)))
+
+
+@functools.lru_cache(maxsize=1024)
+def _prose(text: str) -> Markup:
+    """For what an instructor or a marker wrote, which may hold formulas."""
+    if "$" not in text:
+        return _inline(text)
+    from polygrade.grader.markup import text_html  # a run with nothing new needs no parser
+
+    return Markup(text_html(text))
 
 
 _pages = jinja2.Environment(
@@ -22,8 +34,14 @@ _pages = jinja2.Environment(
     lstrip_blocks=True,
     undefined=jinja2.StrictUndefined,
 )
-_pages.filters.update(inline=_inline, points=points)
+_pages.filters.update(
+    inline=_inline, prose=_prose, points=points, extra=extra_in_words, svg_address=svg_address
+)
 
 
 def render(template: str, **values: Any) -> bytes:
     return _pages.get_template(template).render(values).encode(errors="replace")
+
+
+def render_part(macro: str, *values: Any) -> str:
+    return str(getattr(_pages.get_template("parts.html").module, macro)(*values))

@@ -5,28 +5,20 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from polygrade.model.marks import Concern, Outcome
-from polygrade.model.obstacles import Obstacle, remedy, what_happened
-from polygrade.model.standing import Line, Standing
+from polygrade.model.standing import Line, Standing, points
+from polygrade.reports.attention import TITLES, attention, holdups
 from polygrade.reports.pages import render
 
-TITLES = {
-    Concern.UNREADABLE: "Unreadable",
-    Concern.FAULT: "Grader fault",
-    Concern.WAITING: "Awaiting marks",
-    Concern.MISSING: "Notebook missing",
-    Concern.PASSED_OVER: "Newer file not counted",
-    Concern.OUTDATED: "Later work not graded",
-    Concern.DRAFT: "Draft, not submitted",
-    Concern.GROUP: "Group work",
-    Concern.OUT_OF_TIME: "Out of time",
-    Concern.OUT_OF_MEMORY: "Out of memory",
-    Concern.CRASHED: "Crashed",
-    Concern.ORDER: "Works only out of order",
-    Concern.REPAIRED: "Repaired",
-    Concern.IGNORED: "Files not graded",
-    Concern.LATE: "Lateness",
-}
+_DEALT_WITH = (Concern.REPAIRED, Concern.IGNORED)
 _TO_TEACH, _MISTAKES_SHOWN = 3, 15
+
+
+@dataclass(frozen=True)
+class Links:
+    """Where a student's work is, from the report."""
+
+    pages: dict[str, str]  # by notebook
+    files: str
 
 
 @dataclass(frozen=True)
@@ -44,25 +36,37 @@ class _Exercise:
     marked: int
     missed: int
     blank: int
+    waiting: int
     mean: float
     mistakes: list[_Mistake]
+
+    @property
+    def is_known(self) -> bool:
+        """Blank answers get their zero at once, so they say little until the others are marked."""
+        return self.marked > 0 and self.marked - self.blank >= self.waiting
 
     @property
     def pass_rate(self) -> float:
         return 1 - (self.missed + self.blank) / self.marked if self.marked else 1
 
 
-def class_report(assignment: str, standings: list[Standing]) -> bytes:
+def class_report(assignment: str, standings: list[Standing], links: dict[str, Links]) -> bytes:
     columns: dict[tuple[str, str], list[Line]] = defaultdict(list)
     for line in (line for standing in standings for line in standing.lines):
         columns[line.notebook, line.exercise].append(line)
-    exercises = [_exercise(lines) for lines in columns.values()]
+    has_several = len({notebook for notebook, _ in columns}) > 1
+    exercises = [
+        _exercise(f"{notebook}: " * has_several + lines[0].title, lines)
+        for (notebook, _), lines in columns.items()
+    ]
     weakest = sorted(
-        (e for e in exercises if e.pass_rate < 1), key=lambda e: (e.pass_rate, -e.missed)
+        (e for e in exercises if e.is_known and e.pass_rate < 1),
+        key=lambda e: (e.pass_rate, -e.missed),
     )
     mistakes = sorted((m for e in exercises for m in e.mistakes), key=lambda m: -m.count)
     scored = [s for s in standings if s.max_score and s.has_marks]
     tenths = Counter(min(max(int(round(10 * s.so_far / s.max_score, 6)), 0), 9) for s in scored)
+    concerns = attention(standings)
     return render(
         "report.html",
         assignment=assignment,
@@ -75,14 +79,40 @@ def class_report(assignment: str, standings: list[Standing]) -> bytes:
         weakest=weakest[:_TO_TEACH],
         mistakes=mistakes[:_MISTAKES_SHOWN],
         holdups=holdups(standings),
-        attention={TITLES[kind]: who for kind, who in attention(standings).items()},
+        attention={TITLES[k]: who for k, who in concerns.items() if k not in _DEALT_WITH},
+        dealt_with={TITLES[k]: who for k, who in concerns.items() if k in _DEALT_WITH},
+        late=[(s, [_lateness(s)]) for s in standings if _is_late(s)],
+        blank=[(s, []) for s in standings if s.is_blank],
+        everyone=[(s, [_total(s)]) for s in standings],
+        links=links,
     )
 
 
-def _exercise(lines: list[Line]) -> _Exercise:
-    name = lines[0].exercise
-    scores = [line.score for line in lines if line.score is not None]
-    short = [line for line in lines if line.score is not None and line.score < line.max_score]
+def _is_late(standing: Standing) -> bool:
+    """A platform's own flag counts only where there is no time and deadline to judge by."""
+    is_timed = standing.submitted and standing.due
+    return bool(standing.hours_late if is_timed else standing.attempt.late)
+
+
+def _lateness(standing: Standing) -> str:
+    hours = standing.hours_late
+    if not hours:
+        return f"Late, says {standing.attempt.platform.title()}."
+    amount, unit = (hours / 24, "day") if hours >= 48 else (round(hours, 1), "hour")
+    if hours < 1:
+        amount, unit = max(round(60 * hours), 1), "minute"
+    cost = f"a penalty of {points(standing.penalty)}" if standing.penalty else "no penalty"
+    return f"{round(amount, 1):g} {unit}{'s' * (amount != 1)} late, with {cost}."
+
+
+def _total(standing: Standing) -> str:
+    so_far = " so far" if standing.waiting else ""
+    return f"{points(standing.so_far)} of {points(standing.max_score)}{so_far}"
+
+
+def _exercise(name: str, lines: list[Line]) -> _Exercise:
+    scores = [score for line in lines if (score := line.own_score) is not None]
+    short = [line for line in lines if line.falls_short]
     blank = sum(line.verdict.outcome is Outcome.NOT_ATTEMPTED for line in short)
     counts = Counter(line.verdict.mistake for line in short if line.verdict.mistake)
     # The shortest message is the hint alone, without anything about one student's code.
@@ -92,43 +122,5 @@ def _exercise(lines: list[Line]) -> _Exercise:
         _Mistake(name, mistake, hints[mistake], count) for mistake, count in counts.most_common()
     ]
     mean = statistics.fmean(scores) if scores else 0
-    return _Exercise(
-        name, lines[0].max_score, len(scores), len(short) - blank, blank, mean, mistakes
-    )
-
-
-@dataclass(frozen=True)
-class Holdup:
-    """The marks that wait for one cause."""
-
-    cause: str
-    remedy: str
-    exercises: dict[str, list[str]]  # by student
-
-
-def holdups(standings: list[Standing]) -> list[Holdup]:
-    """The cause that holds up most students comes first."""
-    groups: dict[Obstacle, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for standing in standings:
-        for line in standing.lines:
-            if line.score is None and line.verdict.obstacle:
-                groups[line.verdict.obstacle][standing.who].append(line.exercise)
-    ranked = sorted(groups, key=lambda obstacle: (-len(groups[obstacle]), obstacle.cause))
-    return [Holdup(f"The answer {what_happened(o)}.", remedy(o), groups[o]) for o in ranked]
-
-
-def attention(standings: list[Standing]) -> dict[Concern, list[tuple[str, list[str]]]]:
-    """Who needs a look, under each reason, most urgent first."""
-    groups = defaultdict(list)
-    for standing in standings:
-        texts = defaultdict(list)
-        for note in standing.notes:
-            texts[note.kind].append(note.text)
-        unmarked = [
-            m.exercise for m in standing.lines if m.score is None and not m.verdict.obstacle
-        ]
-        if unmarked and not ({Concern.UNREADABLE, Concern.FAULT} & texts.keys()):
-            texts[Concern.WAITING].append(", ".join(unmarked))
-        for kind, found in texts.items():
-            groups[kind].append((standing.who, found))
-    return {kind: groups[kind] for kind in TITLES if kind in groups}
+    missed, waiting = len(short) - blank, len(lines) - len(scores)
+    return _Exercise(name, lines[0].max_score, len(scores), missed, blank, waiting, mean, mistakes)

@@ -21,7 +21,8 @@ from polygrade.platforms.returns import feedback_zip, goes_by_hand, may_be_teams
 from polygrade.platforms.roster import read_roster
 from polygrade.platforms.sheets import NotInSheet, fill_sheet
 from polygrade.platforms.worksheet import Participant, read_worksheet
-from polygrade.reports.feedback import feedback_notebook, feedback_pages
+from polygrade.reports.feedback import Questions, feedback_pages
+from polygrade.reports.feedback_notebook import feedback_notebook
 from polygrade.reports.sheets import grades_table, questions_table
 from polygrade.system.files import write_atomically
 from polygrade.workflow.publish import autograded_folder, publish, recorded
@@ -56,7 +57,8 @@ def export(book: Book, sheet: Path | None, asked: str | None, column: str | None
         if any(attempt.platform == "moodle" for attempt in attempts):
             moved = note_teams(book, name, worksheet)
         note_times(book, name, worksheet, attempts)
-    everyone = publish(book, compile_course(course), moved)
+    catalogue = compile_course(course)
+    everyone = publish(book, catalogue, moved)
     made = [Export(n, course.root / "export" / n, everyone[n]) for n in rolls if n in everyone]
     if not made:
         raise PolygradeError(f"{asked or course.root} has no marks yet. Run polygrade grade.")
@@ -69,7 +71,7 @@ def export(book: Book, sheet: Path | None, asked: str | None, column: str | None
     for each in made:
         write_atomically(each.folder / "grades.csv", grades_table(each.standings))
         write_atomically(each.folder / "questions.csv", questions_table(each.standings))
-        _pack_feedback(book, each)
+        _pack_feedback(book, each, Questions(catalogue.assignments.get(each.assignment)))
     return made
 
 
@@ -129,10 +131,11 @@ def _fill(book: Book, sheet: Path, column: str | None, made: list[Export]) -> No
             write_atomically(each.folder / f"filled-{sheet.name}", content)
 
 
-def _pack_feedback(book: Book, made: Export) -> None:
+def _pack_feedback(book: Book, made: Export, questions: Questions) -> None:
     def returned(standing: Standing) -> Returned:
         work = autograded_folder(book.course, standing)
-        pages, notebook = feedback_pages(standing, work), feedback_notebook(standing, work)
+        pages = feedback_pages(standing, work, questions)
+        notebook = feedback_notebook(standing, work, questions)
         return Returned(standing.student, standing.attempt.origin, pages, notebook)
 
     for stale in made.folder.glob("feedback*.zip"):

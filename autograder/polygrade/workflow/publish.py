@@ -2,8 +2,10 @@
 
 import contextlib
 import hmac
+import os
 import shutil
 from pathlib import Path
+from urllib.parse import quote
 
 from polygrade.course.compile import Catalogue
 from polygrade.course.settings import Course
@@ -11,8 +13,8 @@ from polygrade.gradebook.book import Book, gradebook_id
 from polygrade.gradebook.history import Change
 from polygrade.gradebook.standings import Standings
 from polygrade.model.standing import Standing
-from polygrade.reports.feedback import feedback_pages, revision
-from polygrade.reports.report import class_report
+from polygrade.reports.feedback import Questions, feedback_pages, revision
+from polygrade.reports.report import Links, class_report
 from polygrade.reports.sheets import grades_table
 from polygrade.system.files import write_atomically
 
@@ -32,13 +34,16 @@ def publish(
     """Returns the standings of each assignment that has any. New penalties join `moved`."""
     course, everyone = book.course, {}
     for name in recorded(book):
-        reader = Standings(book, name, catalogue.assignments.get(name))
+        assignment = catalogue.assignments.get(name)
+        reader = Standings(book, name, assignment)
         if standings := reader.of():
             if moved is not None:
                 moved += reader.moved
             everyone[name] = standings
-            write_feedback(course, standings)
-            write_atomically(report_path(course, name), class_report(name, standings))
+            write_feedback(course, standings, Questions(assignment))
+            write_atomically(
+                report_path(course, name), class_report(name, standings, _links(course, standings))
+            )
     if everyone:
         table = grades_table(standing for group in everyone.values() for standing in group)
         write_atomically(course.root / "grades.csv", table)
@@ -53,7 +58,26 @@ def autograded_folder(course: Course, standing: Standing) -> Path:
     return course.autograded / gradebook_id(standing.attempt.student) / standing.assignment
 
 
-def write_feedback(course: Course, standings: list[Standing]) -> None:
+def _links(course: Course, standings: list[Standing]) -> dict[str, Links]:
+    """By student. They are relative, so that they hold when the course's folder moves."""
+    feedback, submitted = (
+        Path(os.path.relpath(folder, report_path(course, "").parent)).as_posix()
+        for folder in (course.feedback, course.submitted)
+    )
+
+    def address(*parts: str) -> str:
+        return quote("/".join(parts), errors="surrogateescape")
+
+    return {
+        s.student: Links(
+            {n: address(feedback, s.student, s.assignment, f"{n}.html") for n in s.notebooks},
+            address(submitted, s.attempt.student, s.assignment, ""),
+        )
+        for s in standings
+    }
+
+
+def write_feedback(course: Course, standings: list[Standing], questions: Questions) -> None:
     # A team's page from before its members were known.
     teams = {s.attempt.student for s in standings} - {s.student for s in standings}
     for team in teams:
@@ -61,10 +85,10 @@ def write_feedback(course: Course, standings: list[Standing]) -> None:
     for standing in standings:
         folder = course.feedback / standing.student / standing.assignment
         work = autograded_folder(course, standing)
-        wanted = revision(standing, work).encode()
+        wanted = revision(standing, work, questions).encode()
         if not all(wanted in _top(folder / f"{name}.html") for name in standing.notebooks):
-            contents = _for_the_exchange(course, standing) | feedback_pages(standing, work)
-            for name, content in contents.items():
+            pages = feedback_pages(standing, work, questions)
+            for name, content in (_for_the_exchange(course, standing) | pages).items():
                 write_atomically(folder / name, content)
 
 

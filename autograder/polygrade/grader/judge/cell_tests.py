@@ -3,6 +3,9 @@
 import ast
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
+from polygrade.grader.judge.warned import warnings_in_test
 from polygrade.model.assignment import MasterCell
 from polygrade.model.code import missing_name, statements
 from polygrade.model.marks import Outcome, Verdict, fault_verdict
@@ -14,6 +17,10 @@ _PASSED = Verdict(Outcome.PASSED, 1, "The test passes.")
 
 def judge_test_cell(test: MasterCell, run: CellRun, reference: Callable[[], CellRun]) -> Verdict:
     """`reference` gives the same cell's run in the solved master, and is called only if needed."""
+    return replace(_verdict(test, run, reference), warnings=warnings_in_test(test, run.ran))
+
+
+def _verdict(test: MasterCell, run: CellRun, reference: Callable[[], CellRun]) -> Verdict:
     assert test.item
     ran, error, points = run.ran, run.ran.error, test.item.points
     if error and error.name == "NotImplementedError":

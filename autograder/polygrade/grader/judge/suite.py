@@ -16,7 +16,8 @@ import pytest
 from polycheck.answers import BadForm, Form
 from polycheck.diagnose import Behaviour, Trial, result_text, smallest_failure
 from polycheck.findings import Known, is_unattempted, judge_answer, judge_trials
-from polycheck.values import pack, unpack
+from polycheck.sketch import drawing
+from polycheck.values import Plot, pack, unpack
 from polygrade.checks import Exercise, Function, Question
 from polygrade.grader.judge.collect import Collected
 from polygrade.grader.judge.local import LocalSubject
@@ -25,7 +26,7 @@ from polygrade.grader.judge.subject import Subject, Undefined
 from polygrade.model.assignment import Assignment
 from polygrade.model.code import missing_name
 from polygrade.model.errors import BrokenCheck, PolygradeError
-from polygrade.model.marks import Check, Example, Outcome, Stopped, Verdict
+from polygrade.model.marks import Check, Example, Outcome, Sketch, Stopped, Verdict
 
 
 class Suite:
@@ -117,7 +118,8 @@ class Suite:
         checks, stop = self._run_checks(exercise.name, student)
         share = _share(checks)
         if share == 1:
-            return Verdict(Outcome.PASSED, 1, "All checks pass.", checks=checks)
+            sketches = _sketches(student.trials[0]) if student.trials else []
+            return Verdict(Outcome.PASSED, 1, "All checks pass.", checks=checks, sketches=sketches)
         if stop:
             return Verdict(stop.outcome, share, str(stop), checks=checks)
         if is_unattempted(student.trials):
@@ -190,4 +192,21 @@ def _diagnosis(exercise: Function, trials: list[Trial], checks: list[Check]) -> 
     outcome = Outcome.RAISED if finding.outcome == "raised" else Outcome.WRONG
     message = finding.message or _first_failure(checks)
     missing = missing_name(" ".join(t.got.error.message for t in trials if t.got.error))
-    return Verdict(outcome, _share(checks), message, finding.mistake, checks, example, missing)
+    sketches = _sketches(trial or trials[0]) if trials else []
+    return Verdict(
+        outcome, _share(checks), message, finding.mistake, checks, example, missing,
+        sketches=sketches,
+    )  # fmt: skip
+
+
+def _sketches(trial: Trial) -> list[Sketch]:
+    target = trial.expected.value
+    if not isinstance(target, Plot):
+        return []
+    # Where many plots are right, the reference's is no target.
+    plots = {"Expected": None if trial.rules.form_only else target, "Yours": trial.got.value}
+    return [
+        Sketch(title, drawing(title, plot, target))
+        for title, plot in plots.items()
+        if isinstance(plot, Plot)
+    ]

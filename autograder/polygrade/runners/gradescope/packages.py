@@ -11,8 +11,8 @@ from polygrade.model.code import statements
 from polygrade.system.software import requirements
 
 _GRADERS = (
-    "ipykernel ipython jinja2 matplotlib mistune msgspec nh3 numpy psutil py-landlock pyseccomp "
-    "pytest"
+    "ipykernel ipython jinja2 math-core matplotlib mistune msgspec nh3 numpy psutil py-landlock "
+    "pyseccomp pytest"
 )
 
 
