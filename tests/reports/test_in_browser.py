@@ -71,6 +71,7 @@ def assert_inert(page):
 
 
 def assert_shows_the_work(page):
+    expect(page.locator("math", has_text="<").first).to_be_visible()
     expect(page.get_by_text("My words").first).to_be_visible()
     assert page.get_by_alt_text("a sketch").evaluate("image => image.naturalWidth") == 1
     assert max(page.locator("img").evaluate_all("all => all.map(i => i.naturalWidth)")) > 300

@@ -54,6 +54,8 @@ _cleaner = nh3.Cleaner(
 )
 _converter = math_core.LatexToMathML(allow_unreliable_rendering=True, fancy_error=False)
 _MATHML = re.compile(r'<math alttext="([^"]*)"( display="block")?.*?</math>', re.DOTALL)
+# Brackets grow only in a font made for it, and a browser may not find one unless it is named.
+_FONTS = "Cambria Math, STIX Two Math, Latin Modern Math, DejaVu Math TeX Gyre, math"
 _MARKDOWN_SIGNS = {ord(sign): f"&#{ord(sign)};" for sign in "*_`|\\$[]~\n"}
 
 
@@ -87,7 +89,10 @@ def mathml(formula: Formula) -> str:
         markup = _converter.convert_with_local_state(tex, displaystyle=formula.is_block)
     except (math_core.LatexError, UnicodeError):
         return ""
-    return _cleaner.clean(markup).replace("<math", f'<math alttext="{html.escape(formula.tex)}"', 1)
+    markup = _cleaner.clean(markup)
+    if formula.is_block or "<mtable" in markup or "<msqrt" in markup:
+        markup = markup.replace(">", f' style="font-family: {_FONTS}">', 1)
+    return markup.replace("<math", f'<math alttext="{html.escape(formula.tex)}"', 1)
 
 
 @functools.lru_cache(maxsize=1024)
