@@ -18,12 +18,12 @@ def sketch(expected: Plot, got: Plot) -> str:
     """Two HTML images on the expected plot's scale."""
     return "".join(
         f'<img alt="{title}: {html.escape(in_words(plot))}" '
-        f'src="{svg_address(drawing(title, plot, expected))}"> '
+        f'src="{_address(drawing(title, plot, expected))}"> '
         for title, plot in (("Expected", expected), ("Yours", got))
     )
 
 
-def svg_address(svg: str) -> str:
+def _address(svg: str) -> str:
     return f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
 
 

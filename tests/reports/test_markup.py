@@ -67,27 +67,8 @@ def test_formgrader_gets_mathml_and_jupyter_gets_tex():
 
 
 PARTS = [
-    *[
-        "$",
-        "$$",
-        "`",
-        "```",
-        '"',
-        "'",
-        "<",
-        ">",
-        "\\",
-        "x",
-        "{",
-        "}",
-        "![",
-        "](",
-        ")",
-        "FORMULA0HERE",
-        "<span>\\(",
-        "\\)</span>",
-        "</math>",
-    ],
+    *("$", "$$", "`", "```", '"', "'", "<", ">", "\\", "x", "{", "}", "![", "](", ")"),
+    *("FORMULA0HERE", "<span>\\(", "\\)</span>", "</math>"),
     *('<img alt="', '<img src="', '<a title="', '">', " onerror=a ", "\n\n", r"\text{", "<math "),
     *("<script>", "http://example.invalid/a.png", "javascript:a", "attachment:a", r"\href"),
 ]

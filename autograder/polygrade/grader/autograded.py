@@ -4,7 +4,6 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from polycheck.sketch import svg_address
 from polygrade.grader.answers import answers_by_position
 from polygrade.grader.execute import Execution
 from polygrade.grader.formulas import with_mathml
@@ -103,6 +102,6 @@ def _verdict_outputs(verdict: Verdict) -> list[wire.Output]:
     if verdict.warnings:
         outputs.append(wire.Stream("stderr", "\n".join(verdict.warnings)))
     if verdict.sketches:
-        tags = (f'<img alt="{s.title}" src="{svg_address(s.svg)}">' for s in verdict.sketches)
+        tags = (f'<img alt="{s.title}" src="{s.address}">' for s in verdict.sketches)
         outputs.append(wire.Display({"text/html": " ".join(tags)}))
     return outputs

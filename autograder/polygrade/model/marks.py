@@ -1,5 +1,6 @@
 """What grading finds out. These records are stored, so fields are only ever added."""
 
+import base64
 from enum import StrEnum
 
 from msgspec import Struct
@@ -48,6 +49,10 @@ class Sketch(Struct, frozen=True):
 
     title: str
     svg: str
+
+    @property
+    def address(self) -> str:
+        return f"data:image/svg+xml;base64,{base64.b64encode(self.svg.encode()).decode()}"
 
 
 class Verdict(Struct, frozen=True, omit_defaults=True):

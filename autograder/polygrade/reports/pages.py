@@ -8,7 +8,6 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from polycheck.sketch import svg_address
 from polygrade.model.standing import extra_in_words, points
 
 
@@ -34,9 +33,7 @@ _pages = jinja2.Environment(
     lstrip_blocks=True,
     undefined=jinja2.StrictUndefined,
 )
-_pages.filters.update(
-    inline=_inline, prose=_prose, points=points, extra=extra_in_words, svg_address=svg_address
-)
+_pages.filters.update(inline=_inline, prose=_prose, points=points, extra=extra_in_words)
 
 
 def render(template: str, **values: Any) -> bytes:
