@@ -119,6 +119,7 @@ def test_the_marker_and_the_notebook_show_the_same_offline(browser, graded, tmp_
         page.goto(f"{lab.url}formgrader/submissions/{submission}/")
         assert_shows_the_work(page)
         expect(page.locator("td mfrac")).to_be_visible()
+        expect(page.get_by_role("columnheader", name="Gap")).to_have_css("padding-left", "8px")
         assert "$" not in "".join(page.locator(".text_cell_render").all_text_contents())
         page = lab.page("feedback.ipynb")
         expect(page.locator(".jp-Notebook h3").first).to_contain_text(

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from polygrade.grader.formulas import with_mathml, with_tex
 from polygrade.grader.images import LinkedImages
-from polygrade.grader.markup import clean_html, markdown_html, text_html
+from polygrade.grader.markup import clean_html, comment_html, markdown_html, text_html
 from polygrade.model import limits
 from polygrade.reports.work import pieces
 
@@ -55,7 +55,13 @@ def test_what_cannot_be_converted_stays_as_written(tex):
     assert markdown_html(f"${tex}$") == f"<div><p>${tex}$</p>&#10;</div>"
 
 
-def test_a_comment_is_text_but_for_its_formulas():
+def test_a_comment_is_markdown_and_keeps_its_tags_as_text():
+    assert comment_html("**Good**\n<b> $x$").startswith(
+        "<p><strong>Good</strong><br>\n&lt;b&gt; <math"
+    )
+
+
+def test_a_hint_is_text_but_for_its_formulas():
     markup = text_html("2*x*y <b> $x^2$")
     assert markup.startswith("2*x*y &lt;b&gt; <math")
 
@@ -79,7 +85,8 @@ PARTS = [
 def test_nothing_runs_or_fetches(source):
     stored = markdown_html(source, {"a": {'image/png;" onerror="a': "AAAA"}})
     (shown,) = pieces([{"cell_type": "markdown", "source": stored}])
-    for markup in (shown.content, with_tex(stored), clean_html(source), text_html(source)):
+    others = (render(source) for render in (clean_html, comment_html, text_html))
+    for markup in (shown.content, with_tex(stored), *others):
         for tag, attributes in tags_of(markup):
             assert tag != "script"
             assert not any(name.startswith("on") for name in attributes)

@@ -16,6 +16,15 @@ from polygrade.model.marks import Mark, Verdict
 from polygrade.model.notebook import Cell, notebook_json
 from polygrade.sandbox import wire
 
+# Formgrader's own styles run a table's columns together, and let a photo overflow the page.
+_STYLES = Cell(
+    "markdown",
+    "<style>.rendered_html :is(th, td) { padding: 3px 8px; border-bottom: 1px solid #ddd }\n"
+    ".rendered_html table { margin-bottom: 10px } .rendered_html img { max-width: 100% }\n"
+    ".rendered_html { overflow-x: auto } .output_stderr pre { background: #fff4d6 }</style>",
+    "styles",
+)
+
 
 class SafeCell(NamedTuple):
     cell: Cell
@@ -54,6 +63,7 @@ def autograded_notebook(
             cells.append(
                 Cell("markdown", text, f"rubric-{position}", {"tags": ["rubric"]}).as_json()
             )
+    cells.append(_STYLES.as_json())
     # Which cells answer which exercise, so that feedback shows those and no hidden test.
     shown = {
         marks[position].exercise: [safe[p].cell.id for p in cells_of]

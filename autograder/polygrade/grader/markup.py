@@ -106,6 +106,15 @@ def text_html(text: str) -> str:
     return escaped(text) if len(text) > _LONGEST_MARKDOWN else _with_formulas(text, escaped)
 
 
+def comment_html(comment: str) -> str:
+    """Markdown, as formgrader promises its markers, but with their tags and line ends kept."""
+    if len(comment) > _LONGEST_MARKDOWN:
+        return preformatted(comment)
+    parse = mistune.create_markdown(hard_wrap=True, plugins=["table", "strikethrough"])
+    safe = _with_formulas(comment, lambda text: _cleaner.clean(str(parse(text))))
+    return _embed(safe, LinkedImages({}).address)
+
+
 def _with_formulas(text: str, to_safe_html: Callable[[str], str]) -> str:
     formulas: dict[str, Formula] = {}
 

@@ -13,6 +13,9 @@ from polygrade.reports.feedback import HEADINGS, Questions, by_tone, notes_for_s
 from polygrade.reports.pages import render_part
 from polygrade.reports.work import answer_cells, joined
 
+# Without one, Jupyter covers the feedback with a dialog that asks for it.
+_KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+
 
 def feedback_notebook(standing: Standing, autograded: Path, questions: Questions) -> bytes:
     answers = {name: answer_cells(autograded / f"{name}.ipynb") for name in standing.notebooks}
@@ -25,7 +28,7 @@ def feedback_notebook(standing: Standing, autograded: Path, questions: Questions
             markup = render_part("notebook_item", line, where, questions.of(line), bool(work))
             cells += [_text_cell(markup), *map(_own_cell, work)]
     cells = [{**cell, "id": f"cell-{number}"} for number, cell in enumerate(cells)]
-    return msgspec.json.encode(notebook_json(cells, {}))
+    return msgspec.json.encode(notebook_json(cells, {"kernelspec": _KERNEL}))
 
 
 def _text_cell(markup: str) -> dict[str, Any]:

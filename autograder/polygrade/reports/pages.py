@@ -17,12 +17,19 @@ def _inline(text: str) -> Markup:
 
 @functools.lru_cache(maxsize=1024)
 def _prose(text: str) -> Markup:
-    """For what an instructor or a marker wrote, which may hold formulas."""
+    """For what an instructor wrote, which may hold formulas."""
     if "$" not in text:
         return _inline(text)
     from polygrade.grader.markup import text_html  # a run with nothing new needs no parser
 
     return Markup(text_html(text))
+
+
+@functools.lru_cache(maxsize=1024)
+def _comment(text: str) -> Markup:
+    from polygrade.grader.markup import comment_html
+
+    return Markup(comment_html(text))
 
 
 _pages = jinja2.Environment(
@@ -33,7 +40,9 @@ _pages = jinja2.Environment(
     lstrip_blocks=True,
     undefined=jinja2.StrictUndefined,
 )
-_pages.filters.update(inline=_inline, prose=_prose, points=points, extra=extra_in_words)
+_pages.filters.update(
+    inline=_inline, prose=_prose, comment=_comment, points=points, extra=extra_in_words
+)
 
 
 def render(template: str, **values: Any) -> bytes:

@@ -83,7 +83,6 @@ def class_report(assignment: str, standings: list[Standing], links: dict[str, Li
         dealt_with={TITLES[k]: who for k, who in concerns.items() if k in _DEALT_WITH},
         late=[(s, [_lateness(s)]) for s in standings if _is_late(s)],
         blank=[(s, []) for s in standings if s.is_blank],
-        everyone=[(s, [_total(s)]) for s in standings],
         links=links,
     )
 
@@ -103,11 +102,6 @@ def _lateness(standing: Standing) -> str:
         amount, unit = max(round(60 * hours), 1), "minute"
     cost = f"a penalty of {points(standing.penalty)}" if standing.penalty else "no penalty"
     return f"{round(amount, 1):g} {unit}{'s' * (amount != 1)} late, with {cost}."
-
-
-def _total(standing: Standing) -> str:
-    so_far = " so far" if standing.waiting else ""
-    return f"{points(standing.so_far)} of {points(standing.max_score)}{so_far}"
 
 
 def _exercise(name: str, lines: list[Line]) -> _Exercise:
