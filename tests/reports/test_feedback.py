@@ -40,7 +40,7 @@ WRITTEN = (
     "$$\\begin{bmatrix}1&2\\\\3&4\\end{bmatrix} " + "+ x " * 40 + "$$"
 )
 DOT_TO_DOT = (
-    "np.log(0)\ndef plot_fits(x, y, degrees):\n    plt.scatter(x, y)\n"
+    "np.log(0)\ndef plot_fits(x, y, degrees):\n    plt.scatter(x, y)\n    np.sqrt(-1)\n"
     "    for d in degrees:\n        plt.plot(x, np.polyval(np.polyfit(x, y, d), x))"
 )
 
@@ -70,6 +70,7 @@ def assert_shows_the_work(page):
     expect(page.get_by_role("heading", name="Team P")).to_be_visible()
     expect(page.get_by_role("columnheader", name="Gap")).to_be_visible()
     expect(page.get_by_text("RuntimeWarning: divide by zero")).to_be_visible()
+    expect(page.locator("pre", has_text="in sqrt (line 4: np.sqrt(-1))")).to_be_visible()
     for alt, width in (("my scan", 900), ("Expected", 320), ("Yours", 320)):
         expect(page.get_by_alt_text(alt, exact=True)).to_have_js_property("naturalWidth", width)
 

@@ -22,7 +22,7 @@ STUDENT = '=1+1"><img src=x onerror=window.attacked=1>'
 def test_a_student_sees_the_mistake_then_the_pass(course, jupyterlab):  # noqa: F811
     shutil.copytree(course / "exercises", jupyterlab.root, dirs_exist_ok=True)
     notebook = jupyterlab.open(f"{LEVEL}.ipynb")
-    notebook.run("import polycheck")
+    notebook.run("plt.style.use")
     notebook.run("def poly_value", RIGHT["poly_value"][0])
     notebook.run("def poly_mse", SLIPS["root"]["poly_mse"])
     expect(notebook.run('check("poly_mse")')).to_contain_text("root of the mean squared error")
@@ -30,10 +30,10 @@ def test_a_student_sees_the_mistake_then_the_pass(course, jupyterlab):  # noqa: 
     expect(notebook.run('check("poly_mse")')).to_contain_text("poly_mse: passes")
     expect(notebook.run("polycheck.progress")).to_contain_text("2 of 11 done")
     notebook.command("docmanager:save")
-    expect(notebook.run("polycheck.fresh_run")).to_contain_text("All 2 finished problems also work")
+    expect(notebook.run("polycheck.fresh_run")).to_contain_text("2 of 11 graded problems are ready")
     notebook.run("def poly_value", "# deleted, though the kernel still has it")
     notebook.command("docmanager:save")
-    expect(notebook.run("polycheck.fresh_run")).to_contain_text("poly_value, poly_mse")
+    expect(notebook.run("polycheck.fresh_run")).to_contain_text("0 of 11 graded problems are ready")
 
 
 @pytest.fixture(scope="module")

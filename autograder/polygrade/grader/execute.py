@@ -12,6 +12,7 @@ from polygrade.grader.corrections import Correction
 from polygrade.grader.judge.confined import ConfinedSubject
 from polygrade.grader.judge.lender import Lender
 from polygrade.grader.judge.suite import Suite
+from polygrade.grader.judge.warned import warnings_in
 from polygrade.grader.repair import Placed
 from polygrade.model import limits
 from polygrade.model.assignment import Marking, Runs
@@ -88,7 +89,9 @@ def _judge(
     ) -> tuple[Verdict, list[Obstacle], set[str]]:
         with Lender(references, session.limits) as lender:
             subject = ConfinedSubject(session, lender)
-            return suite.judge(name, subject), subject.obstacles, lender.borrowed
+            verdict = suite.judge(name, subject)
+            verdict = replace(verdict, warnings=warnings_in(subject.stderr))
+            return verdict, subject.obstacles, lender.borrowed
 
     try:
         # Lending first means that a helper which never ends is not waited for again.

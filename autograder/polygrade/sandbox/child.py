@@ -72,10 +72,11 @@ class Child:
             self._interruptible = False
         if self._lookout.started_something:
             self._lookout.printed(self._shell.outputs.text_since(limits.CELL_TEXT))
-        self._shell.outputs.take()
+        streams = [out for out in self._shell.outputs.take() if isinstance(out, wire.Stream)]
+        stderr = "".join(stream.text for stream in streams if stream.name == "stderr")
         lent = request.lent if isinstance(request, wire.CallFunction) else ()
         obstacles = self._lookout.take() | self._shell.lineage.of([request.name], without=lent)
-        return wire.Answered(request.ticket, values, reportable(obstacles))
+        return wire.Answered(request.ticket, values, reportable(obstacles), stderr=stderr)
 
     def _values(self, request: wire.CallFunction | wire.FetchValue) -> list[Any] | None:
         namespace = self._shell.user_ns

@@ -85,6 +85,7 @@ class Answered(Struct, tag=True):
     values: list[Any] | None  # None if the name is not defined
     obstacles: list[Obstacle] = []
     starved: bool = False
+    stderr: str = ""
 
 
 class Borrow(Struct, tag=True):

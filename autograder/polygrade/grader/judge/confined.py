@@ -22,6 +22,7 @@ class ConfinedSubject:
         self._lender = lender
         self._meter = Meter(session.limits)
         self.obstacles: list[Obstacle] = []
+        self.stderr = ""
 
     def call(self, name: str, cases: list[Any], draws: bool) -> list[Observed]:
         request = wire.CallFunction(new_ticket(), name, cases, draws, self._lender.names)
@@ -37,6 +38,7 @@ class ConfinedSubject:
         reply, stopped = self._session.ask(request, self._meter, self._lender.lend)
         if reply:
             self.obstacles += reply.obstacles[: limits.OBSTACLES]
+            self.stderr = (self.stderr + reply.stderr)[: limits.CELL_TEXT]
         if stopped:
             raise stopped
         if reply.values is None:
