@@ -61,12 +61,20 @@ class Form:
             return (
                 f"Give {_sized(self.shape, things)}. You gave {_sized(np.shape(answer), things)}."
             )
-        for number, case in enumerate(answer if self.lengths else (), 1):
-            shortest, longest = self.lengths
-            if not all(shortest <= length <= longest for length in _list_lengths(case)):
-                needs = f"each of its lists needs {shortest} to {longest} items"
-                return f"Input {number} will be ignored: {needs}."
-        return ""
+        ignored = self.ignored(answer)
+        return ignored[0] if ignored and len(ignored) == len(answer) else ""
+
+    def ignored(self, answer: Any) -> list[str]:
+        """A sentence for each input that the grader passes over. The others may still do."""
+        if not self.lengths:
+            return []
+        shortest, longest = self.lengths
+        needs = f"each of its lists needs {shortest} to {longest} items"
+        return [
+            f"Input {number} will be ignored: {needs}."
+            for number, case in enumerate(answer, 1)
+            if not all(shortest <= length <= longest for length in _list_lengths(case))
+        ]
 
     def _letters(self, value: Any) -> list[str]:
         several = self.many or self.ordered

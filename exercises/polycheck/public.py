@@ -85,6 +85,8 @@ def judge(name: str, exercise: dict[str, Any], namespace: Mapping[str, Any]) -> 
         with contextlib.suppress(BadForm):
             if misfit := form.misfit(form.read(value)):
                 return Finding("wrong", misfit)
+            if ignored := form.ignored(form.read(value)):
+                return Finding(finding.outcome, " ".join(ignored))
     if finding.outcome == "answered" and exercise.get("is_self_study"):
         return Finding("answered", "The form is right. Compare it with the worked solution.")
     return replace(finding, message=_ADVICE.get(finding.outcome, finding.message))

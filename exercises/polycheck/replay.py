@@ -156,10 +156,12 @@ def _watch(process: subprocess.Popen[bytes], log: Path, seconds: float) -> bool:
 def _summed_up(steps: list[Step], events: list[dict[str, Any]], is_complete: bool) -> Replay:
     found = Replay(is_complete=is_complete)
     errors: dict[str, str] = {}
+    failed_tests: set[str] = set()
     for event in sorted(events, key=lambda event: event["step"]):
         step, why = steps[event["step"]], event.get("stopped")
         found.altered += event.get("altered", [])
         if step.is_test and (failure := why or event.get("error")):
+            failed_tests.add(step.grade_id)
             found.outcomes[step.grade_id] = "wrong"
             found.messages[step.grade_id] = f"Its test cell {failure}."
         elif step.is_test:
@@ -175,7 +177,7 @@ def _summed_up(steps: list[Step], events: list[dict[str, Any]], is_complete: boo
             error = errors.get(step.judged, "")
             if outcome == "not_attempted" and error and "NotImplementedError" not in error:
                 outcome, message = "wrong", f"Its cell {error}."
-            if found.messages.get(step.judged, "").startswith("Its test cell"):
+            if step.judged in failed_tests and outcome in DONE:
                 continue
             if not step.is_second_try or outcome in DONE:
                 found.outcomes[step.judged], found.messages[step.judged] = outcome, message

@@ -70,6 +70,8 @@ class Lookout:
             met = {o for o in met if o.cause is not Cause.FILE or not _is_usable(o)}
         if any(o.cause is Cause.NETWORK for o in met):  # which is what was refused
             met = {o for o in met if o.cause is not Cause.REFUSAL}
+        if any(o.cause is Cause.VERSION for o in met):  # `from numpy import x` also seeks a module
+            met = {o for o in met if not o.subject.startswith("numpy.")}
         # Nobody can tell what a refusal leaves undone. But a program that complains on a system
         # that refuses little is `pip` or `apt`, and then a missing module will show.
         is_weak = self._confinement.is_landlock_alone or self._confinement.fakes_calls
