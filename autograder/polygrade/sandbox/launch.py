@@ -143,8 +143,11 @@ def remove_folder(folder: Path) -> None:
     try:
         shutil.rmtree(folder)
     except (OSError, RecursionError):
+        system = {"PATH": os.defpath}  # ours may hold little but Python
         for command in (["chmod", "-R", "u+rwx"], ["rm", "-rf"]):
-            subprocess.run([*command, "--", folder], stderr=subprocess.DEVNULL, check=False)
+            subprocess.run(
+                [*command, "--", folder], env=system, stderr=subprocess.DEVNULL, check=False
+            )
 
 
 def _environment(scratch: Path, python: str) -> dict[str, str]:
