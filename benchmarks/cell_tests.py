@@ -25,7 +25,7 @@ _FUNCTION_TEST = """import json
 from polycheck import calls, compare
 recorded = json.loads({recorded!r})
 for arguments, expected, rules in recorded:
-    got = calls.unpack_result(calls.observe({name}, arguments, rules["draws"]))
+    got = calls.unpack_result(calls.observe({name}, arguments, compare.Rules(**rules)))
     problem = compare.difference(calls.unpack_result(expected), got, compare.Rules(**rules))
     assert problem is None, problem.text"""
 _READ_ANSWER = """from polycheck import answers, values
@@ -45,7 +45,7 @@ def function_test(exercise: Function, suite: Suite, collected: Collected, seed: 
         rules = trial.rules
         if rules.form_only:
             rules = replace(rules, form_only=False, rtol=_ROUGHLY)
-        expected = observe(reference, trial.arguments, rules.draws)
+        expected = observe(reference, trial.arguments, rules)
         recorded.append([trial.arguments, expected, asdict(rules)])
     return _FUNCTION_TEST.format(name=exercise.name, recorded=json.dumps(recorded))
 

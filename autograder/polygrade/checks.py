@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import pytest
 
 from polycheck.answers import Form
-from polycheck.compare import Rules
+from polycheck.rules import Rules
 from polycheck.values import pack
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -19,6 +19,7 @@ declared: list["Exercise"] = []
 class Mistake:
     hint: str
     answer: Any  # a function, or a question's wrong value
+    credit: float | None = None  # its share of the points, in place of what the checks give
 
 
 class Exercise:
@@ -39,10 +40,12 @@ class Exercise:
         self.correct_answers.append(answer)
         return answer
 
-    def _add_mistake(self, name: str, hint: str, answer: Any) -> None:
+    def _add_mistake(self, name: str, hint: str, answer: Any, credit: float | None) -> None:
         if name in self.mistakes:
             raise ValueError(f"{self.name} has two mistakes called {name}")
-        self.mistakes[name] = Mistake(hint, answer)
+        if credit is not None and not 0 <= credit < 1:
+            raise ValueError(f"the credit of {name} is a share of the points, from 0 to below 1")
+        self.mistakes[name] = Mistake(hint, answer, credit)
 
 
 class Function(Exercise):
@@ -59,11 +62,11 @@ class Function(Exercise):
         self.raises = [kind.__name__ for kind in ([raises] if isinstance(raises, type) else raises)]
         self.rules = Rules(**rules)
 
-    def mistake(self, hint: str) -> Callable[[F], F]:
+    def mistake(self, hint: str, *, credit: float | None = None) -> Callable[[F], F]:
         """Catalogue the decorated function as a known mistake, under its own name."""
 
         def add(function: F) -> F:
-            self._add_mistake(function.__name__, hint, function)
+            self._add_mistake(function.__name__, hint, function, credit)
             return function
 
         return add
@@ -75,8 +78,8 @@ class Question(Exercise):
         self.form = form
         self.practice = practice
 
-    def mistake(self, name: str, answer: Any, hint: str) -> None:
-        self._add_mistake(name, hint, answer)
+    def mistake(self, name: str, answer: Any, hint: str, *, credit: float | None = None) -> None:
+        self._add_mistake(name, hint, answer, credit)
 
 
 class Choice(Question):

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .plots import drawn_by
+from .rules import Rules
 from .values import pack, unpack
 
 
@@ -40,11 +41,11 @@ def describe(error: BaseException) -> list[Any]:
     return [types, pack(message[:500]), line, pack(source[:200])]
 
 
-def observe(function: Callable[..., Any], packed_arguments: Any, draws: bool = False) -> list[Any]:
+def observe(function: Callable[..., Any], packed_arguments: Any, rules: Rules) -> list[Any]:
     """The packed result of one call, made on a copy of the arguments."""
     arguments = unpack(packed_arguments)
     try:
-        value = drawn_by(function, arguments) if draws else function(*arguments)
+        value = drawn_by(function, arguments) if rules.draws else function(*arguments)
         return [pack(value), None, pack(arguments) != packed_arguments]
     except (Exception, SystemExit) as error:
         return [None, describe(error), False]

@@ -1,29 +1,16 @@
 """The one comparator, shared by the self-check and the grader."""
 
 import math
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .calls import Observed, Raised
 from .plots import plot_difference
+from .rules import Rules
 from .values import Opaque, Plot
 
 _SEQUENCES = (list, tuple, np.ndarray)
-
-
-@dataclass(frozen=True)
-class Rules:
-    """How one function's results are compared. docs/writing-exercises.md explains each."""
-
-    rtol: float = 1e-7
-    atol: float = 1e-9
-    typed: bool = False
-    keeps_arguments: bool = False
-    resembles: float = 0.0
-    draws: bool = False
-    form_only: bool = False
 
 
 class Problem(NamedTuple):

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from .answers import BadForm, Form, is_blank
-from .diagnose import Behaviour, Trial, name_mistake, smallest_failure
+from .diagnose import Behaviour, name_mistake, smallest_failure
+from .trials import Trial
 from .values import show
 
 DONE = ("passed", "answered")

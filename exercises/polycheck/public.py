@@ -10,10 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from .answers import BadForm, Form
-from .calls import observe, unpack_result
-from .compare import Rules
-from .diagnose import Behaviour, Trial
-from .findings import Finding, Known, judge_answer, judge_trials
+from .examples import try_function
+from .findings import Finding, Known, judge_answer
 from .patience import TooLong, within
 from .values import pack, unpack
 
@@ -72,7 +70,7 @@ def judge(name: str, exercise: dict[str, Any], namespace: Mapping[str, Any]) -> 
         seconds = exercise.get("seconds", _SECONDS)
         try:
             with within(seconds):
-                return _try_function(name, exercise, namespace[name])
+                return try_function(name, exercise, namespace[name])
         except TooLong:
             return Finding(
                 "wrong", f"It ran for more than {seconds:g} seconds. Does a loop never end?"
@@ -90,33 +88,3 @@ def judge(name: str, exercise: dict[str, Any], namespace: Mapping[str, Any]) -> 
     if finding.outcome == "answered" and exercise.get("is_self_study"):
         return Finding("answered", "The form is right. Compare it with the worked solution.")
     return replace(finding, message=_ADVICE.get(finding.outcome, finding.message))
-
-
-def _try_function(name: str, exercise: dict[str, Any], function: Any) -> Finding:
-    if not callable(function):
-        return Finding("wrong", f"`{name}` is no longer a function. Run its cell again.")
-    rules = Rules(**exercise["rules"])
-    trials = [
-        Trial(
-            case, unpack_result(frozen), unpack_result(observe(function, case, rules.draws)), rules
-        )
-        for case, frozen in exercise["examples"]
-    ]
-
-    def behaviour(results: list[Any]) -> Behaviour:
-        return lambda trial: unpack_result(results[trials.index(trial)])
-
-    mistakes = {m["name"]: Known(m["hint"], behaviour(m["results"])) for m in exercise["mistakes"]}
-    finding = judge_trials(trials, mistakes)
-    if finding.outcome != "passed":
-        return finding
-    is_alone = exercise.get("is_self_study")
-    if rules.form_only:
-        more = (
-            "Compare it with the worked solution." if is_alone else "The grader judges its quality."
-        )
-        return Finding("answered", f"The result has the right form. {more}")
-    return replace(
-        finding,
-        message="The examples pass." + " The grader also tries other inputs." * (not is_alone),
-    )

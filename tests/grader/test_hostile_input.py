@@ -13,7 +13,8 @@ from msgspec import msgpack
 from courses import PLAIN, plain_course
 from polycheck.answers import BadForm, Form
 from polycheck.calls import Observed, unpack_result
-from polycheck.compare import Rules, difference
+from polycheck.compare import difference
+from polycheck.rules import Rules
 from polycheck.values import Plot, pack, show, unpack
 from polygrade.course.compile import compile_assignment
 from polygrade.course.settings import Course

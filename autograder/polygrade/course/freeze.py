@@ -5,11 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from polycheck.calls import observe
 from polycheck.saved import fingerprint
 from polycheck.values import pack, unpack
 from polygrade.checks import Function, Question
-from polygrade.grader.judge.student import expected_result
+from polygrade.course.freeze_examples import freeze_examples
 from polygrade.grader.judge.suite import Suite, quietly
 from polygrade.model.assignment import Assignment, Marking, Runs
 from polygrade.model.errors import PolygradeError
@@ -26,7 +25,7 @@ def freeze(assignment: Assignment, suite: Suite, with_answers: bool = False) -> 
             exercise = suite.exercises.get(name)
             if isinstance(exercise, Function):
                 with quietly():
-                    frozen = _function(exercise, suite.reference(name))
+                    frozen = freeze_examples(exercise, suite.reference(name))
                 frozen["seconds"] = assignment.limits.seconds
             elif isinstance(exercise, Question):
                 if has_points == (exercise.practice is not None):
@@ -55,25 +54,6 @@ def _outline(assignment: Assignment) -> dict[str, Any]:
         "tests": {cell.grade_id: cell.released.source for cell in tests},
         "skipped": [c.grade_id for c in cells if skip_tags.intersection(c.released.tags)],
         "written": {cell.grade_id: cell.released.type == "code" for cell in written},
-    }
-
-
-def _function(exercise: Function, reference: Any) -> dict[str, Any]:
-    def results(function: Any) -> list[Any]:
-        return [observe(function, case, exercise.rules.draws) for case in exercise.examples]
-
-    if not exercise.examples:
-        raise PolygradeError(f"{exercise.name} has no examples.")
-    for case in exercise.examples:
-        expected_result(exercise, reference, case)
-    mistakes = [] if exercise.rules.form_only else exercise.mistakes.items()
-    return {
-        "kind": "function",
-        "rules": asdict(exercise.rules),
-        "examples": list(map(list, zip(exercise.examples, results(reference), strict=True))),
-        "mistakes": [
-            {"name": n, "hint": m.hint, "results": results(m.answer)} for n, m in mistakes
-        ],
     }
 
 

@@ -12,6 +12,7 @@ from types import FunctionType
 from typing import Any
 
 from polycheck.calls import describe, observe, unpack_result
+from polycheck.rules import Rules
 from polycheck.values import pack
 from polygrade.model import limits
 from polygrade.model.obstacles import Cause
@@ -90,13 +91,13 @@ class Child:
                 for name in request.lent:
                     if namespace.get(name) is not found:
                         loans.enter_context(_replaced(namespace, name, self._stand_in(name)))
-                return [self._observe(found, case, request.draws) for case in request.cases]
+                return [self._observe(found, case, request.rules) for case in request.cases]
         except BaseException as error:
             if isinstance(request, wire.FetchValue):
                 return [["opaque", type(error).__name__]]
             return [[None, describe(error), False]] * len(request.cases)
 
-    def _observe(self, function: Callable[..., Any], case: Any, draws: bool) -> list[Any]:
+    def _observe(self, function: Callable[..., Any], case: Any, rules: Rules) -> list[Any]:
         returned = False
 
         def watched(*arguments: Any) -> Any:
@@ -109,7 +110,7 @@ class Child:
             returned = True
             return value
 
-        result = observe(watched, case, draws)
+        result = observe(watched, case, rules)
         if returned and result[1] and "MemoryError" not in result[1][0]:
             self._lookout.meet(Cause.GRADER, f"reading the result raised {result[1][0][0]}")
         return result

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from msgspec import DecodeError, Struct, msgpack
 
+from polycheck.rules import Rules
 from polygrade.model import limits
 from polygrade.model.obstacles import Obstacle
 
@@ -32,7 +33,7 @@ class CallFunction(Struct, tag=True):
     ticket: int
     name: str
     cases: list[Any]
-    draws: bool
+    rules: Rules
     lent: list[str]  # earlier exercises that the reference stands in for
 
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from polycheck.calls import Observed, unpack_result
+from polycheck.rules import Rules
 from polycheck.values import unpack
 from polygrade.grader.judge.lender import Lender
 from polygrade.grader.judge.subject import Undefined
@@ -24,8 +25,8 @@ class ConfinedSubject:
         self.obstacles: list[Obstacle] = []
         self.stderr = ""
 
-    def call(self, name: str, cases: list[Any], draws: bool) -> list[Observed]:
-        request = wire.CallFunction(new_ticket(), name, cases, draws, self._lender.names)
+    def call(self, name: str, cases: list[Any], rules: Rules) -> list[Observed]:
+        request = wire.CallFunction(new_ticket(), name, cases, rules, self._lender.names)
         results = self._ask(request, unpack_result, len(cases))
         if any(result.error and "MemoryError" in result.error.types for result in results):
             raise out_of_memory(self._session.limits)

@@ -13,6 +13,7 @@ from typing import Any, Self
 import psutil
 
 from polycheck.calls import observe
+from polycheck.rules import Rules
 from polygrade.model import limits
 from polygrade.sandbox.confine import limit_self
 from polygrade.sandbox.meter import out_of_time
@@ -59,7 +60,7 @@ class Lender:
             limit_self(self._run, self._run.seconds, psutil.Process().memory_info().vms)
             while True:
                 name, arguments = theirs.recv()
-                theirs.send(observe(_spread(self._references[name]), arguments))
+                theirs.send(observe(_spread(self._references[name]), arguments, Rules()))
         finally:
             os._exit(0)
 

@@ -1,34 +1,24 @@
 """The `student` fixture: a hidden check's only view of the work being judged."""
 
-import functools
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from msgspec import msgpack
 
-from polycheck.calls import Observed, observe, unpack_result
-from polycheck.compare import Rules
-from polycheck.diagnose import Trial, smallest_failure
+from polycheck.calls import Observed
+from polycheck.diagnose import smallest_failure
+from polycheck.rules import Rules
+from polycheck.trials import Trial
 from polycheck.values import pack
 from polygrade.checks import Function
+from polygrade.grader.judge.known import known_result
 from polygrade.grader.judge.subject import Subject
 from polygrade.model.errors import BrokenCheck
 
 
-def known_result(function: Callable[..., Any], arguments: Any, draws: bool) -> Observed:
-    """What the reference or a mistake does. The class shares its inputs, so this is kept."""
-    return _known_result(function, msgpack.encode(arguments), draws)
-
-
-@functools.lru_cache(maxsize=8192)
-def _known_result(function: Callable[..., Any], arguments: bytes, draws: bool) -> Observed:
-    return unpack_result(observe(function, msgpack.decode(arguments), draws))
-
-
 def expected_result(exercise: Function, reference: Callable[..., Any], arguments: Any) -> Observed:
-    result = known_result(reference, arguments, exercise.rules.draws)
+    result = known_result(reference, arguments, exercise.rules)
     if result.error and result.error.types[0] not in exercise.raises:
         raise BrokenCheck(f"the reference raised {result.error.types[0]}: {result.error.message}")
     return result
@@ -56,7 +46,7 @@ class FunctionStudent:
         if not cases:
             raise BrokenCheck("a check has no cases")
         expected = [expected_result(self._exercise, self._reference, case) for case in cases]
-        results = self._subject.call(self._exercise.name, cases, rules.draws)
+        results = self._subject.call(self._exercise.name, cases, rules)
         trials = [
             Trial(case, wanted, got, rules)
             for case, wanted, got in zip(cases, expected, results, strict=True)

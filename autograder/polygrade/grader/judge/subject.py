@@ -3,6 +3,7 @@
 from typing import Any, Protocol
 
 from polycheck.calls import Observed
+from polycheck.rules import Rules
 
 
 class Undefined(Exception):
@@ -10,7 +11,7 @@ class Undefined(Exception):
 
 
 class Subject(Protocol):
-    def call(self, name: str, cases: list[Any], draws: bool) -> list[Observed]:
+    def call(self, name: str, cases: list[Any], rules: Rules) -> list[Observed]:
         """One result per tuple of packed arguments. Raises Undefined or Stopped."""
 
     def value(self, name: str) -> Any:

@@ -14,19 +14,23 @@ import numpy as np
 import pytest
 
 from polycheck.answers import BadForm, Form
-from polycheck.diagnose import Behaviour, Trial, result_text, smallest_failure
-from polycheck.findings import Known, is_unattempted, judge_answer, judge_trials
-from polycheck.sketch import drawing
-from polycheck.values import Plot, pack, unpack
+from polycheck.findings import Known, is_unattempted, judge_answer
+from polycheck.values import pack, unpack
 from polygrade.checks import Exercise, Function, Question
 from polygrade.grader.judge.collect import Collected
+from polygrade.grader.judge.diagnosis import (
+    credited,
+    diagnosis,
+    first_failure,
+    share_of,
+    sketches_of,
+)
 from polygrade.grader.judge.local import LocalSubject
-from polygrade.grader.judge.student import FunctionStudent, QuestionStudent, known_result
+from polygrade.grader.judge.student import FunctionStudent, QuestionStudent
 from polygrade.grader.judge.subject import Subject, Undefined
 from polygrade.model.assignment import Assignment
-from polygrade.model.code import missing_name
 from polygrade.model.errors import BrokenCheck, PolygradeError
-from polygrade.model.marks import Check, Example, Outcome, Sketch, Stopped, Verdict
+from polygrade.model.marks import Check, Outcome, Stopped, Verdict
 
 
 class Suite:
@@ -116,9 +120,9 @@ class Suite:
     def _judge_function(self, exercise: Function, subject: Subject) -> Verdict:
         student = FunctionStudent(exercise, self.reference(exercise.name), subject)
         checks, stop = self._run_checks(exercise.name, student)
-        share = _share(checks)
+        share = share_of(checks)
         if share == 1:
-            sketches = _sketches(student.trials[0]) if student.trials else []
+            sketches = sketches_of(student.trials[0]) if student.trials else []
             return Verdict(Outcome.PASSED, 1, "All checks pass.", checks=checks, sketches=sketches)
         if stop:
             return Verdict(stop.outcome, share, str(stop), checks=checks)
@@ -127,7 +131,7 @@ class Suite:
         # The public examples earn nothing, but they are small and tell the mistakes apart.
         with contextlib.suppress(Stopped, Undefined):
             student.try_cases(exercise.examples, exercise.rules)
-        return _diagnosis(exercise, student.trials, checks)
+        return diagnosis(exercise, self.reference(exercise.name), student.trials, checks)
 
     def _judge_question(self, question: Question, value: Any) -> Verdict:
         form = self.form(question)
@@ -140,10 +144,11 @@ class Suite:
         checks: list[Check] = []
         if has_checks and (finding.outcome == "answered" or finding.mistake):
             checks, _ = self._run_checks(question.name, QuestionStudent(form.read(value)))
-        share = _share(checks) if checks else float(finding.outcome == "passed")
+        share = share_of(checks) if checks else float(finding.outcome == "passed")
         if share == 1:
             return Verdict(Outcome.PASSED, 1, "Correct.", checks=checks)
-        message = finding.message or _first_failure(checks)
+        message = finding.message or first_failure(checks)
+        share = credited(question, finding.mistake, share)
         return Verdict(Outcome.WRONG, share, message, finding.mistake, checks)
 
 
@@ -170,43 +175,3 @@ def _cpu_limit(seconds: float) -> Iterator[None]:
         yield
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-
-
-def _share(checks: list[Check]) -> float:
-    return sum(c.weight for c in checks if c.passed) / sum(c.weight for c in checks)
-
-
-def _first_failure(checks: list[Check]) -> str:
-    return next(c.message or f"Failed: {c.label}." for c in checks if not c.passed)
-
-
-def _diagnosis(exercise: Function, trials: list[Trial], checks: list[Check]) -> Verdict:
-    def behaviour(function: Any) -> Behaviour:
-        return lambda trial: known_result(function, trial.arguments, exercise.rules.draws)
-
-    known = {name: Known(m.hint, behaviour(m.answer)) for name, m in exercise.mistakes.items()}
-    finding, example = judge_trials(trials, known), None
-    if trial := smallest_failure(trials):
-        expected = "" if trial.rules.form_only else result_text(trial.expected)
-        example = Example(trial.call_text(exercise.name), expected, result_text(trial.got))
-    outcome = Outcome.RAISED if finding.outcome == "raised" else Outcome.WRONG
-    message = finding.message or _first_failure(checks)
-    missing = missing_name(" ".join(t.got.error.message for t in trials if t.got.error))
-    sketches = _sketches(trial or trials[0]) if trials else []
-    return Verdict(
-        outcome, _share(checks), message, finding.mistake, checks, example, missing,
-        sketches=sketches,
-    )  # fmt: skip
-
-
-def _sketches(trial: Trial) -> list[Sketch]:
-    target = trial.expected.value
-    if not isinstance(target, Plot):
-        return []
-    # Where many plots are right, the reference's is no target.
-    plots = {"Expected": None if trial.rules.form_only else target, "Yours": trial.got.value}
-    return [
-        Sketch(title, drawing(title, plot, target))
-        for title, plot in plots.items()
-        if isinstance(plot, Plot)
-    ]
