@@ -15,6 +15,7 @@ import pytest
 
 from polycheck.answers import BadForm, Form
 from polycheck.findings import Known, is_unattempted, judge_answer
+from polycheck.trials import Trial
 from polycheck.values import pack, unpack
 from polygrade.checks import Exercise, Function, Question
 from polygrade.grader.judge.collect import Collected
@@ -74,6 +75,25 @@ class Suite:
                 raise BrokenCheck(fault)
             return self._judge(self.exercises[name], subject)
 
+    def earns_full_marks(self, name: str, subject: Subject) -> bool:
+        """Of a function. Quicker than a verdict: it stops at the first check that fails."""
+        student = self._student(name, subject)
+        with quietly(), _cpu_limit(self._seconds):
+            checks = self._collected.checks[name]
+            return not any(self._collected.run(check, student, self._seed) for check in checks)
+
+    def trials(self, name: str) -> list[Trial]:
+        """What a function's checks ask of the reference."""
+        student = self._student(name, LocalSubject(self.reference(name)))
+        with quietly(), _cpu_limit(self._seconds):
+            self._run_checks(name, student)
+        return student.trials
+
+    def _student(self, name: str, subject: Subject) -> FunctionStudent:
+        exercise = self.exercises[name]
+        assert isinstance(exercise, Function)
+        return FunctionStudent(exercise, self.reference(name), subject)
+
     def _fault(self, name: str) -> str:
         """A check that the reference fails is broken, whoever else might pass it."""
         if name not in self.exercises:
@@ -118,7 +138,7 @@ class Suite:
         return checks, stop
 
     def _judge_function(self, exercise: Function, subject: Subject) -> Verdict:
-        student = FunctionStudent(exercise, self.reference(exercise.name), subject)
+        student = self._student(exercise.name, subject)
         checks, stop = self._run_checks(exercise.name, student)
         share = share_of(checks)
         if share == 1:
