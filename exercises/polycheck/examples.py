@@ -1,12 +1,14 @@
 """Try a function on its frozen public examples."""
 
+import functools
 from dataclasses import replace
 from typing import Any
 
-from .calls import observe, unpack_result
-from .diagnose import Behaviour
-from .findings import Finding, Known, judge_trials
+from .calls import Observed, observe, unpack_result
+from .diagnose import Evidence
+from .findings import Finding, judge_trials
 from .rules import Rules
+from .suspects import Suspect
 from .trials import Trial
 
 
@@ -19,11 +21,26 @@ def try_function(name: str, exercise: dict[str, Any], function: Any) -> Finding:
         for case, frozen in exercise["examples"]
     ]
 
-    def behaviour(results: list[Any]) -> Behaviour:
-        return lambda trial: unpack_result(results[trials.index(trial)])
+    def suspect(frozen: dict[str, Any]) -> Suspect:
+        @functools.cache
+        def behave(trial: Trial) -> Observed:
+            result = frozen["results"][trials.index(trial)]
+            return trial.expected if result is None else unpack_result(result)
 
-    mistakes = {m["name"]: Known(m["hint"], behaviour(m["results"])) for m in exercise["mistakes"]}
-    finding = judge_trials(trials, mistakes)
+        def is_arbitrary(trial: Trial) -> bool:
+            return trials.index(trial) in frozen.get("arbitrary", ())
+
+        return Suspect(frozen["name"], frozen["hint"], behave, is_arbitrary)
+
+    finding = judge_trials(
+        Evidence(
+            name,
+            exercise.get("parameters", ()),
+            trials,
+            [suspect(mistake) for mistake in exercise["mistakes"]],
+            lambda: map(suspect, exercise.get("slips", ())),
+        )
+    )
     if finding.outcome != "passed":
         return finding
     is_alone = exercise.get("is_self_study")

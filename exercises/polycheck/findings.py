@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from .answers import BadForm, Form, is_blank
-from .diagnose import Behaviour, name_mistake, smallest_failure
+from .diagnose import Evidence, Explanation, describe, explain, smallest_failure
 from .trials import Trial
 from .values import show
 
@@ -20,6 +20,7 @@ class Finding:
     message: str
     mistake: str | None = None
     trials: Sequence[Trial] = ()
+    explanation: Explanation | None = None
 
 
 class Known(NamedTuple, Generic[T]):
@@ -33,20 +34,25 @@ def is_unattempted(trials: Sequence[Trial]) -> bool:
     return all(trial.problem and trial.problem.kind == "stub" for trial in trials)
 
 
-def judge_trials(trials: Sequence[Trial], mistakes: Mapping[str, Known[Behaviour]]) -> Finding:
-    """Where many results are right, a mistake may be named though no trial has a problem."""
-    shown = smallest_failure(trials)
-    if shown and shown.problem and is_unattempted(trials):
-        return Finding("not_attempted", shown.problem.text)
-    mistake = None
-    if shown or any(trial.rules.form_only for trial in trials):
-        mistake = name_mistake(trials, {name: known.answer for name, known in mistakes.items()})
-    hint = mistakes[mistake].hint if mistake else ""
-    if shown is None or shown.problem is None:
-        return Finding("wrong" if mistake else "passed", hint, mistake, trials)
-    if shown.got.error:
-        return Finding("raised", f"{hint} {shown.problem.text}".strip(), mistake, trials)
-    return Finding("wrong", hint or shown.problem.text, mistake, trials)
+def judge_trials(evidence: Evidence, has_failed: bool = False) -> Finding:
+    """Where many results are right, an answer `has_failed` though no trial has a problem."""
+    trials, shown = evidence.trials, smallest_failure(evidence.trials)
+    problem = shown.problem if shown else None
+    if problem and is_unattempted(trials):
+        return Finding("not_attempted", problem.text)
+    if not (problem or has_failed):
+        return Finding("passed", "", None, trials)
+    explanation = explain(evidence) if trials else None
+    hints = explanation.hints if explanation else {}
+    is_raised = bool(shown and shown.got.error)
+    told = [" Also: ".join(hints.values())]
+    if problem and (is_raised or not hints):
+        told.append(problem.text)
+    if problem and not hints:
+        told.append(describe(evidence))
+    message = " ".join(filter(None, told))
+    outcome = "raised" if is_raised else "wrong"
+    return Finding(outcome, message, next(iter(hints), None), trials, explanation)
 
 
 def judge_answer(form: Form, value: Any, right: Any, mistakes: Mapping[str, Known[Any]]) -> Finding:

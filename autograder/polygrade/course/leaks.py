@@ -35,6 +35,7 @@ def _essence(name: str, content: bytes) -> Any:
     for exercise in level["exercises"].values():
         exercise["examples"] = len(exercise.get("examples", []))
         exercise["mistakes"] = [(m["name"], m["hint"]) for m in exercise["mistakes"]]
+        exercise.pop("slips", None)  # those digits also decide which of them are kept
     return level
 
 

@@ -37,7 +37,7 @@ class Check(Struct, frozen=True):
 
 
 class Example(Struct, frozen=True):
-    """The smallest input that failed."""
+    """A small and typical input that failed."""
 
     call: str
     expected: str
@@ -55,6 +55,15 @@ class Sketch(Struct, frozen=True):
         return f"data:image/svg+xml;base64,{base64.b64encode(self.svg.encode()).decode()}"
 
 
+class Unnamed(Struct, frozen=True):
+    """A wrong answer that nothing explains, and where a mistake of its kind would be declared."""
+
+    digest: str  # the same for answers that behave alike
+    file: str  # under autograder/checks
+    variable: str
+    needs_example: bool = False  # no public example shows it
+
+
 class Verdict(Struct, frozen=True, omit_defaults=True):
     outcome: Outcome
     share: float | None  # of the cell's points; None waits for a person
@@ -66,6 +75,20 @@ class Verdict(Struct, frozen=True, omit_defaults=True):
     obstacle: Obstacle | None = None  # why the mark waits
     warnings: list[str] = []  # what the student's code wrote to stderr when it was tested
     sketches: list[Sketch] = []  # the target, then the student's plot
+    hints: dict[str, str] = {}  # of each named slip, where the message is more than one hint
+    unnamed: Unnamed | None = None
+
+    @property
+    def named(self) -> dict[str, str]:
+        """The hint of each slip, by its name."""
+        return self.hints or ({self.mistake: self.message} if self.mistake else {})
+
+    @property
+    def told(self) -> tuple[str, str]:
+        """The message in two parts: the course's own words, then any that quote the student's."""
+        last = next(reversed(self.named.values()), "")
+        before, hint, after = self.message.partition(last) if last else ("", "", "")
+        return (before + hint, after) if hint else ("", self.message)
 
     @property
     def evidence(self) -> list[str]:

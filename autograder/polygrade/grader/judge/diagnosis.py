@@ -1,26 +1,22 @@
 """The verdict on a function that failed some checks: what went wrong, and what that is worth."""
 
+import contextlib
+from collections.abc import Sequence
 from typing import Any
 
 from polycheck.diagnose import smallest_failure
-from polycheck.findings import Known, judge_trials
+from polycheck.findings import judge_trials
 from polycheck.sketch import drawing
 from polycheck.trials import Trial, result_text
 from polycheck.values import Plot
-from polygrade.checks import Exercise, Function
-from polygrade.grader.judge.known import behaviour
+from polygrade.checks import Function
+from polygrade.grader.judge.credit import credited, earned, share_of
+from polygrade.grader.judge.lineup import lineup
+from polygrade.grader.judge.unnamed import unnamed
 from polygrade.model.code import missing_name
 from polygrade.model.marks import Check, Example, Outcome, Sketch, Verdict
 
-
-def credited(exercise: Exercise, mistake: str | None, share: float) -> float:
-    """A named mistake's own credit takes the place of the checks' share."""
-    credit = exercise.mistakes[mistake].credit if mistake in exercise.mistakes else None
-    return share if credit is None else credit
-
-
-def share_of(checks: list[Check]) -> float:
-    return sum(c.weight for c in checks if c.passed) / sum(c.weight for c in checks)
+__all__ = ["credited", "diagnosis", "first_failure", "share_of", "sketches_of"]
 
 
 def first_failure(checks: list[Check]) -> str:
@@ -28,22 +24,36 @@ def first_failure(checks: list[Check]) -> str:
 
 
 def diagnosis(
-    exercise: Function, reference: Any, trials: list[Trial], checks: list[Check]
+    exercise: Function,
+    reference: Any,
+    trials: list[Trial],
+    checks: list[Check],
+    trials_by_check: Sequence[Sequence[Trial]] = (),
 ) -> Verdict:
-    known = {
-        name: Known(m.hint, behaviour(m.answer, trials)) for name, m in exercise.mistakes.items()
-    }
-    finding, example = judge_trials(trials, known), None
-    if trial := smallest_failure(trials):
+    """`trials_by_check` tells what a second slip would have cost alone."""
+    # What the suspects do on the public examples is kept longest, so those are tried first.
+    public = len(trials) - len(exercise.examples)
+    evidence = lineup(exercise, reference).evidence(trials[public:] + trials[:public])
+    finding, example, behaviour = judge_trials(evidence, has_failed=True), None, None
+    if trial := smallest_failure(evidence.trials):
         expected = "" if trial.rules.form_only else result_text(trial.expected)
         example = Example(trial.call_text(exercise.name), expected, result_text(trial.got))
-    outcome = Outcome.RAISED if finding.outcome == "raised" else Outcome.WRONG
+    if not finding.mistake and exercise.examples:
+        with contextlib.suppress(Exception):
+            behaviour = unnamed(exercise, trials, checks)
     message = finding.message or first_failure(checks)
-    missing = missing_name(" ".join(t.got.error.message for t in trials if t.got.error))
-    sketches = sketches_of(trial or trials[0]) if trials else []
-    share = credited(exercise, finding.mistake, share_of(checks))
+    hints = finding.explanation.hints if finding.explanation else {}
     return Verdict(
-        outcome, share, message, finding.mistake, checks, example, missing, sketches=sketches
+        Outcome.RAISED if finding.outcome == "raised" else Outcome.WRONG,
+        earned(exercise, finding.explanation, checks, trials_by_check),
+        message,
+        finding.mistake,
+        checks,
+        example,
+        missing_name(" ".join(t.got.error.message for t in trials if t.got.error)),
+        sketches=sketches_of(trial or trials[0]) if trials else [],
+        hints={} if [message] == [*hints.values()] else hints,
+        unnamed=behaviour,
     )
 
 

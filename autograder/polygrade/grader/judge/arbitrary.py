@@ -1,0 +1,65 @@
+"""Find the trials on which a wrong answer's own result is an accident.
+
+Two spellings of one mistake need not agree there: `solve` and `lstsq` part ways on a singular matrix.
+"""
+
+import sys
+from collections.abc import Callable
+from types import FrameType
+from typing import Any
+
+import numpy as np
+
+from polycheck.calls import Observed, observe, unpack_result
+from polycheck.suspects import alike, shows
+from polycheck.trials import Trial
+from polycheck.typical import plain_arguments
+from polycheck.values import pack
+
+_NUDGE = 1e-14
+_SOLVERS = ("solve", "inv", "pinv", "lstsq")
+_SINGULAR = 1e13  # a condition number that leaves too few digits to compare
+
+
+def is_arbitrary(answer: Callable[..., Any], trial: Trial, result: Observed) -> bool:
+    """`result` is what the answer does in the trial."""
+    if trial.arguments[0] != "tuple" or trial.rules.draws:
+        return False
+    conditions: list[float] = []
+
+    def watch(frame: FrameType, event: str, _: object) -> None:
+        is_solver = event == "call" and frame.f_code.co_name in _SOLVERS
+        if is_solver and ".linalg" in frame.f_globals.get("__name__", ""):
+            conditions.append(_condition(frame.f_locals.get("a")))
+
+    def watched(*arguments: Any) -> Any:
+        earlier = sys.getprofile()
+        sys.setprofile(watch)
+        try:
+            return answer(*arguments)
+        finally:
+            sys.setprofile(earlier)
+
+    nudged = unpack_result(observe(watched, pack(_nudged(plain_arguments(trial))), trial.rules))
+    is_singular = any(condition > _SINGULAR for condition in conditions)
+    return not alike(result, nudged, trial.rules) or (is_singular and shows(trial, result))
+
+
+def _condition(matrix: Any) -> float:
+    try:
+        rows, columns = np.shape(matrix)
+        return np.inf if rows < columns else float(np.linalg.cond(np.asarray(matrix, float)))
+    except (TypeError, ValueError):
+        return 0.0
+
+
+def _nudged(value: Any) -> Any:
+    """Equal numbers stay equal and whole ones stay whole, since an answer may rely on either."""
+    if type(value) in (list, tuple):
+        return type(value)(map(_nudged, value))
+    if type(value) is float or (isinstance(value, np.ndarray) and value.dtype.kind == "f"):
+        with np.errstate(all="ignore"):
+            moved = value * (1 + _NUDGE * (np.frexp(value)[0] * 1e6 % 1))
+            moved = np.where(np.isfinite(moved) & (value != np.round(value)), moved, value)
+        return moved if moved.ndim else float(moved)
+    return value

@@ -1,0 +1,61 @@
+"""Record an answer that has no name, so that the report can group it with those like it."""
+
+import functools
+import hashlib
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from polycheck.relations import plain
+from polycheck.trials import Trial
+from polycheck.values import Plot, show
+from polygrade.checks import Function
+from polygrade.model.marks import Check, Unnamed
+
+_MOST_NUMBERS = 1000
+
+
+def unnamed(exercise: Function, trials: Sequence[Trial], checks: Sequence[Check]) -> Unnamed:
+    """Hidden inputs may be drawn anew, so only the public ones go into the digest."""
+    examples = [t for t in trials[-len(exercise.examples) :] if t.arguments in exercise.examples]
+    is_told_apart = any(trial.problem or trial.rules.form_only for trial in examples)
+    parts: list[Any] = [_outline(trial) for trial in examples]
+    if not is_told_apart:
+        parts += [check.passed for check in checks]
+    digest = hashlib.sha256(repr(parts).encode(errors="replace")).hexdigest()[:12]
+    return Unnamed(digest, *_declaration(exercise), needs_example=not is_told_apart)
+
+
+def _outline(trial: Trial) -> Any:
+    if error := trial.got.error:
+        return error.types[0], error.message
+    if not (trial.problem or trial.rules.form_only):
+        return None
+    return _rounded(trial.got.value, max(trial.rules.atol, 1e-9))
+
+
+def _rounded(value: Any, noise: float) -> Any:
+    """Spellings of one slip differ in their last digits, and in their containers."""
+    if isinstance(value, Plot):
+        return len(value.points), len(value.curves), value.trimmings
+    value = plain(value)
+    if isinstance(value, np.ndarray) and value.dtype.kind == "f":
+        numbers = value.flat[:_MOST_NUMBERS].tolist()
+        return value.shape, [f"{0 if abs(number) < noise else number:.5g}" for number in numbers]
+    if isinstance(value, list | tuple):
+        return [_rounded(item, noise) for item in value[:_MOST_NUMBERS]]
+    return show(value)
+
+
+@functools.lru_cache(maxsize=256)
+def _declaration(exercise: Function) -> tuple[str, str]:
+    """The check file, and what it calls the exercise."""
+    for name, module in list(sys.modules.items()):
+        if name.startswith("checks.") and (file := getattr(module, "__file__", None)):
+            for variable, value in vars(module).items():
+                if value is exercise:
+                    return "/".join(Path(file).parts[-2:]), variable
+    return "", exercise.name

@@ -1,0 +1,161 @@
+"""Test whether an answer behaves like a wrong answer that we know."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from .calls import Observed
+from .compare import as_numbers, difference
+from .rules import Rules
+from .trials import Trial
+from .typical import DETAILS, is_special_case, kind_of
+
+Behaviour = Callable[[Trial], Observed]
+
+
+@dataclass(frozen=True, eq=False)
+class Suspect:
+    """A catalogued mistake, or a slip that was made in the reference on purpose."""
+
+    name: str
+    hint: str
+    behave: Behaviour
+    # Whether its own result is an accident of rounding or of the solver, which others won't repeat.
+    is_arbitrary: Callable[[Trial], bool] = lambda _: False
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    suspect: Suspect
+    same: list[Trial] = field(default_factory=list)  # the answer did what the suspect does
+    excused: list[Trial] = field(default_factory=list)  # they differ, which proves nothing
+    rough: list[Trial] = field(default_factory=list)  # they differ by less than `resembles`
+    rest: list[Trial] = field(default_factory=list)  # the answer has another fault there
+
+    @property
+    def doubt(self) -> tuple[bool, bool, bool]:
+        return bool(self.rough), bool(self.rest), bool(self.excused)
+
+    @property
+    def telling(self) -> list[Trial]:
+        """Where the answer and the suspect give the same wrong result."""
+        return [t for t in self.same if not t.got.error and shows(t, self.suspect.behave(t))]
+
+
+def alike(one: Observed, other: Observed, rules: Rules, atol: float = 0.0) -> bool:
+    """In their values, whatever the types."""
+    return difference(one, other, Rules(rules.rtol, max(rules.atol, atol))) is None
+
+
+def shows(trial: Trial, mistaken: Observed) -> bool:
+    """Whether a result differs from the reference's, even where many are right."""
+    return difference(trial.expected, mistaken, replace(trial.rules, form_only=False)) is not None
+
+
+def exact_match(trials: Sequence[Trial], suspect: Suspect) -> Match | None:
+    for trial in trials:
+        mistaken = suspect.behave(trial)
+        if not alike(mistaken, trial.got, trial.rules) or _has_other_detail(trial, mistaken):
+            return None
+        problem = difference(trial.expected, mistaken, trial.rules)
+        if (problem and problem.kind) != kind_of(trial):
+            return None
+    is_told = any(_is_telling(trial, suspect.behave(trial)) for trial in trials)
+    return Match(suspect, list(trials)) if is_told else None
+
+
+def loose_match(trials: Sequence[Trial], suspect: Suspect) -> Match | None:
+    """The same wrong values, but for trials that prove nothing and for a second, lesser fault."""
+    found = Match(suspect)
+    for trial in trials:
+        mistaken, rules = suspect.behave(trial), trial.rules
+        if alike(mistaken, trial.got, rules):
+            found.same.append(trial)
+            if _has_other_detail(trial, mistaken):
+                found.rest.append(trial)
+        elif trial.expected.error:
+            is_other = trial.problem and not shows(trial, mistaken)
+            (found.rest if is_other else found.excused).append(trial)
+        elif rules.resembles and alike(mistaken, trial.got, rules, rules.resembles):
+            found.same.append(trial)
+            (found.excused if suspect.is_arbitrary(trial) else found.rough).append(trial)
+        elif mistaken.error or suspect.is_arbitrary(trial):
+            found.excused.append(trial)
+        elif trial.got.error:
+            found.rest.append(trial)
+        elif not shows(trial, trial.got) and is_special_case(trial):
+            found.excused.append(trial)  # many answers treat these apart
+        else:
+            return None
+    return found if _is_convincing(trials, found) else None
+
+
+def _is_convincing(trials: Sequence[Trial], found: Match) -> bool:
+    behave = found.suspect.behave
+    slack = trials[0].rules.resembles if found.rough else 0.0
+    ordinary = [trial for trial in found.same if not trial.expected.error]
+    telling = [
+        trial
+        for trial in ordinary
+        if _is_telling(trial, behave(trial))
+        and not alike(trial.expected, behave(trial), trial.rules, slack)
+    ]
+    unmatched = [t for t in trials if not t.expected.error and t not in ordinary]
+    if not unmatched:
+        return bool(telling) or _refuses_alike(trials, behave)
+    values = [trial for trial in telling if not trial.got.error]
+    return is_beyond_chance(values) or _has_its_shape(trials, behave)
+
+
+def is_beyond_chance(trials: Sequence[Trial]) -> bool:
+    """Two slips often meet in one small whole number, but not in two, nor in a long fraction."""
+    results = (trial.got.value for trial in trials)
+    numbers = [n[np.isfinite(n)] for n in map(as_numbers, results) if n is not None]
+    if len(numbers) < len(trials):
+        return len(trials) > 1
+    return sum(n.size > 0 for n in numbers) > 1 or any((n != n.round(3)).any() for n in numbers)
+
+
+def _refuses_alike(trials: Sequence[Trial], behave: Behaviour) -> bool:
+    """Both fail to refuse the same inputs, in whatever way, and are right on all others."""
+    failures = [trial for trial in trials if trial.problem]
+    return (
+        bool(failures)
+        and all(trial.expected.error for trial in failures)
+        and all(alike(t.expected, behave(t), t.rules) == (t.problem is None) for t in trials)
+    )
+
+
+def _has_its_shape(trials: Sequence[Trial], behave: Behaviour) -> bool:
+    """Of a suspect whose values are all arbitrary, only the wrong shape is left to go by."""
+    form = Rules(form_only=True)
+    return all(
+        kind_of(t) == "shape" and difference(behave(t), t.got, form) is None
+        for t in trials
+        if not t.expected.error
+    )
+
+
+def _is_telling(trial: Trial, mistaken: Observed) -> bool:
+    """The mistake shows here. Crashing with the same type of error alone says too little."""
+    if mistaken.error and trial.got.error and not trial.expected.error:
+        return mistaken.error.message == trial.got.error.message
+    return shows(trial, mistaken)
+
+
+def detail_of(trial: Trial, result: Observed) -> str | None:
+    """A wrong type or a changed argument, which wrong values would otherwise hide."""
+    if result.error or not (trial.rules.typed or trial.rules.keeps_arguments):
+        return None
+    proper, expected = result.value, trial.expected.value
+    if isinstance(expected, np.ndarray) and (numbers := as_numbers(proper)) is not None:
+        proper = numbers.astype(float) if expected.dtype.kind == "f" else numbers
+    elif type(expected) in (list, tuple) and isinstance(proper, list | tuple | np.ndarray):
+        proper = type(expected)(proper)
+    problem = difference(Observed(proper), result, trial.rules)
+    return problem.kind if problem and problem.kind in DETAILS else None
+
+
+def _has_other_detail(trial: Trial, mistaken: Observed) -> bool:
+    return detail_of(trial, trial.got) not in (None, detail_of(trial, mistaken))

@@ -1,0 +1,66 @@
+"""Choose the failing input that shows best what is wrong."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from .trials import Trial
+from .values import unpack
+
+DETAILS = ("container", "dtype", "changed")
+_READABLE = 60  # numbers in an input that someone can still follow by hand
+
+
+def plain_arguments(trial: Trial) -> tuple[Any, ...]:
+    """Those of an ordinary call. Any other kind of trial has none."""
+    return tuple(unpack(trial.arguments)) if trial.arguments[0] == "tuple" else ()
+
+
+def kind_of(trial: Trial) -> str | None:
+    return trial.problem and trial.problem.kind
+
+
+def smallest_failure(trials: Sequence[Trial]) -> Trial | None:
+    """The smallest that fails in the usual way, on an input that is no special case.
+
+    A wrong value says more than a wrong type or a missing error, so it comes first.
+    """
+    failures = [trial for trial in trials if trial.problem]
+    if len(failures) < 2:
+        return failures[0] if failures else None
+    kinds = Counter(map(kind_of, failures))
+
+    def rank(trial: Trial) -> tuple[bool, int, bool, int, int, int]:
+        is_detail = bool(trial.expected.error) or kind_of(trial) in DETAILS
+        arguments = plain_arguments(trial)
+        size = sum(map(_size, arguments))
+        oddness = _oddness(arguments, trial.expected.value)
+        digits = len(repr(arguments)) if size <= _READABLE else 0
+        return is_detail, -kinds[kind_of(trial)], size > _READABLE, oddness, digits, size
+
+    return min(failures, key=rank)
+
+
+def is_special_case(trial: Trial) -> bool:
+    return _oddness(plain_arguments(trial), trial.expected.value) > 0
+
+
+def _oddness(arguments: Sequence[Any], expected: Any) -> int:
+    """How many values are zero, one, a single row or square. Different slips agree on those."""
+    return sum(map(_is_odd, arguments)) + (isinstance(expected, np.ndarray) and _is_odd(expected))
+
+
+def _is_odd(value: Any) -> bool:
+    if isinstance(value, np.ndarray) and value.ndim > 1:
+        return min(value.shape) < 2 or value.shape[0] == value.shape[1]
+    if isinstance(value, np.ndarray | list | tuple):
+        return len(value) < 2
+    return type(value) in (int, float) and value in (0, 1)
+
+
+def _size(value: Any) -> int:
+    if isinstance(value, list | tuple):
+        return len(value) * _size(value[0]) if value else 0
+    return value.size if isinstance(value, np.ndarray) else 1
