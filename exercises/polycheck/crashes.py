@@ -18,6 +18,9 @@ _BROADCAST = r"ValueError: operands could not be broadcast together with shapes 
 _AS_ARRAY = "A list is used as if it were an array. `np.asarray` turns it into one."
 _TUPLE = "`lstsq` returns a tuple of four things, and the solution is only the first."
 
+# These leave open what led to them.
+OPEN = ("shapes_do_not_match", "product_does_not_fit", "system_does_not_fit", "index_out_of_range")
+
 # The first that fits is taken, so the narrow ones come first.
 _SIGNS = (
     _Sign("undefined_name", "NameError", "A name is misspelt, or not yet defined or imported."),
@@ -74,7 +77,7 @@ _SIGNS = (
     ),
     _Sign(
         "array_used_as_list",
-        r"AttributeError: 'numpy.ndarray' object has no attribute '(append|index|pop|count|extend)'",
+        r"'numpy.ndarray' object has no attribute '(append|index|pop|count|extend)'",
         "An array is used as if it were a list, and has no such method.",
     ),
     _Sign(
@@ -89,7 +92,7 @@ _SIGNS = (
     ),
     _Sign(
         "float_for_integer",
-        r"float\d*' object cannot be interpreted as an integer|indices must be .*not (numpy.)?float",
+        r"float\d*' object cannot be interpreted as an integer|indices must be .*not \S*float",
         "A float stands where a whole number is needed. Note that `/` always gives a float.",
     ),
     _Sign(
@@ -168,6 +171,26 @@ _SIGNS = (
         "index_out_of_range",
         "IndexError: .*out of (range|bounds)",
         "An index runs past the end. Positions go from 0 to one less than the length.",
+    ),
+    _Sign(
+        "empty_sequence",
+        r"ValueError: .*(empty sequence|iterable argument is empty|zero-size array)",
+        "A smallest or largest item is asked of a sequence that is empty.",
+    ),
+    _Sign(
+        "divides_by_zero",
+        "ZeroDivisionError",
+        "For this input a divisor is zero. Follow it through your code to see why.",
+    ),
+    _Sign(
+        "index_not_whole",
+        r"IndexError: (only integers|arrays used as indices)",
+        "An index must be a whole number or a mask, and this one is neither.",
+    ),
+    _Sign(
+        "tuple_changed",
+        "TypeError: '(tuple|range|str)' object does not support item assignment",
+        "Only a list or an array can be changed in place.",
     ),
     _Sign("endless_recursion", "RecursionError", "The function calls itself without end."),
 )

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from .calls import Observed, observe, unpack_result
-from .diagnose import Evidence
+from .evidence import Evidence
 from .findings import Finding, judge_trials
 from .rules import Rules
 from .suspects import Suspect
@@ -30,7 +30,7 @@ def try_function(name: str, exercise: dict[str, Any], function: Any) -> Finding:
         def is_arbitrary(trial: Trial) -> bool:
             return trials.index(trial) in frozen.get("arbitrary", ())
 
-        return Suspect(frozen["name"], frozen["hint"], behave, is_arbitrary)
+        return Suspect(frozen["name"], frozen["hint"], behave, is_arbitrary, "vague" in frozen)
 
     finding = judge_trials(
         Evidence(

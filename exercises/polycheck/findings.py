@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from .answers import BadForm, Form, is_blank
-from .diagnose import Evidence, Explanation, describe, explain, smallest_failure
+from .diagnose import describe, explain
+from .evidence import Evidence, Explanation
 from .trials import Trial
 from .values import show
 
@@ -36,7 +37,7 @@ def is_unattempted(trials: Sequence[Trial]) -> bool:
 
 def judge_trials(evidence: Evidence, has_failed: bool = False) -> Finding:
     """Where many results are right, an answer `has_failed` though no trial has a problem."""
-    trials, shown = evidence.trials, smallest_failure(evidence.trials)
+    trials, shown = evidence.trials, evidence.shown
     problem = shown.problem if shown else None
     if problem and is_unattempted(trials):
         return Finding("not_attempted", problem.text)
@@ -45,7 +46,15 @@ def judge_trials(evidence: Evidence, has_failed: bool = False) -> Finding:
     explanation = explain(evidence) if trials else None
     hints = explanation.hints if explanation else {}
     is_raised = bool(shown and shown.got.error)
-    told = [" Also: ".join(hints.values())]
+    told = [" Apart from that: ".join(hints.values())]
+    if (
+        problem
+        and problem.kind != "value"
+        and not is_raised
+        and explanation
+        and explanation.is_either
+    ):
+        told.insert(0, problem.text)
     if problem and (is_raised or not hints):
         told.append(problem.text)
     if problem and not hints:

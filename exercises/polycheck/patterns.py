@@ -1,13 +1,15 @@
-"""Say where an answer fails when nothing says why: on which inputs, and in which part."""
+"""Say what shows when nothing says why: which inputs fail, and what is odd about the results."""
 
-from collections.abc import Callable, Iterator, Sequence
+import itertools
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
 from .calls import Observed
 from .compare import as_numbers, is_number
-from .suspects import alike
+from .evidence import Evidence, Explanation, Slip
+from .suspects import Suspect, alike, shows
 from .trials import Trial
 from .typical import plain_arguments
 
@@ -21,44 +23,67 @@ def _holds(test: Callable[[Any], Any]) -> Callable[[Any], bool]:
     return holds
 
 
-_TRAITS: dict[str, Callable[[Any], bool]] = {
+# An answer that fails on just one of these has missed a case.
+_CASES: dict[str, Callable[[Any], bool]] = {
     "is a list": lambda value: isinstance(value, list),
     "is an array": lambda value: isinstance(value, np.ndarray),
     "is empty": _holds(lambda n: n.size == 0),
     "is 0": _holds(lambda n: n.ndim == 0 and n == 0),
-    "is not 0": _holds(lambda n: n.ndim == 0 and n != 0),
     "has one item": _holds(lambda n: n.ndim and len(n) == 1),
-    "has several items": _holds(lambda n: n.ndim and len(n) > 1),
     "is of integer type": _holds(lambda n: n.dtype.kind == "i"),
     "is of float type": _holds(lambda n: n.dtype.kind == "f"),
-    "is or holds a negative number": _holds(lambda n: (n < 0).any()),
+    "has a negative value": _holds(lambda n: (n < 0).any()),
     "holds a zero": _holds(lambda n: n.ndim and (n == 0).any()),
+    "holds a value twice": _holds(lambda n: n.ndim == 1 and len(set(n.tolist())) < len(n)),
     "is not in ascending order": _holds(lambda n: n.ndim == 1 and (n[1:] < n[:-1]).any()),
+    "has more columns than rows": _holds(lambda n: n.ndim == 2 and n.shape[0] < n.shape[1]),
+}
+_ORDINARY = {
+    "is not 0": _holds(lambda n: n.ndim == 0 and n != 0),
+    "has several items": _holds(lambda n: n.ndim and len(n) > 1),
+}
+_SHORTCUTS: dict[str, tuple[str, Callable[[Any], Any]]] = {
+    "": ("{}, as it was passed in", lambda value: value),
+    "first_of_": ("the first item of {}", lambda value: value[0]),
+    "last_of_": ("the last item of {}", lambda value: value[-1]),
+    "smallest_of_": ("the smallest item of {}", min),
+    "largest_of_": ("the largest item of {}", max),
+    "length_of_": ("the length of {}", len),
+    "last_index_of_": ("the length of {} less one", lambda value: len(value) - 1),
 }
 
 
-def failing_inputs(trials: Sequence[Trial], parameters: Sequence[str]) -> str:
-    """A trait that the failing inputs have and the others lack, if there is just one."""
-    failures = [trial.problem is not None for trial in trials]
-    if not 2 <= sum(failures) <= len(trials) - 2:
-        return ""
-    columns = zip(*map(plain_arguments, trials), strict=False)
-    traits = [
-        (name, trait)
-        for name, values in zip(parameters, columns, strict=False)
-        for trait, has in _TRAITS.items()
-        if all(has(value) == fails for value, fails in zip(values, failures, strict=True))
-    ]
-    if len({trait for _, trait in traits}) != 1:
-        return ""
-    name, trait = traits[0]
-    return f"Of the inputs tried, it fails on just those where `{name}` {trait}."
+def _columns(evidence: Evidence) -> Iterator[tuple[str, tuple[Any, ...]]]:
+    """Each parameter, with its value in each ordinary trial."""
+    columns = zip(*map(plain_arguments, evidence.ordinary), strict=False)
+    return zip(evidence.parameters, columns, strict=False)
 
 
-def failing_parts(trials: Sequence[Trial]) -> str:
+def _failing_trait(evidence: Evidence) -> tuple[list[str], str] | None:
+    """Parameters, and the one trait that they have where the answer fails and lack elsewhere."""
+    failures = [trial.problem is not None for trial in evidence.ordinary]
+    if not 2 <= sum(failures) <= len(failures) - 2:
+        return None
+    # Most inputs share many traits by chance, such as that of having been drawn at random.
+    traits = _CASES if 3 * sum(failures) <= 2 * len(failures) else _ORDINARY
+    found: dict[str, list[str]] = {}
+    for (name, values), (trait, has) in itertools.product(_columns(evidence), traits.items()):
+        if all(has(value) == fails for value, fails in zip(values, failures, strict=True)):
+            found.setdefault(trait, []).append(name)
+    return next((names, trait) for trait, names in found.items()) if len(found) == 1 else None
+
+
+def failing_inputs(evidence: Evidence) -> str:
+    if not (found := _failing_trait(evidence)):
+        return ""
+    names = " or ".join(f"`{name}`" for name in found[0])
+    return f"Of the inputs tried, it fails on just those where {names} {found[1]}."
+
+
+def right_part(evidence: Evidence) -> str:
     """Of a result in two parts, the one that is always right."""
     for part, (right, wrong) in enumerate((("first", "second"), ("second", "first"))):
-        if all(_part_is_right(trial, part) for trial in trials):
+        if evidence.wrong and all(_part_is_right(trial, part) for trial in evidence.ordinary):
             return f"The {right} part of the result is right, and the {wrong} is not."
     return ""
 
@@ -72,22 +97,100 @@ def _part_is_right(trial: Trial, part: int) -> bool:
     )
 
 
-def odd_results(trials: Sequence[Trial], parameters: Sequence[str]) -> Iterator[tuple[str, str]]:
-    """The name and the hint of results that were not computed, or not from the input."""
-    first, *others = trials
-    if len(others) < 2 or any(trial.got.error for trial in trials):
+def by_lazy_result(evidence: Evidence) -> Explanation | None:
+    """Results that were not computed. Many slips end in these, so none of them can be named."""
+    trials = evidence.ordinary
+    if len(evidence.wrong) < 2 or len(trials) < 3 or any(trial.got.error for trial in trials):
+        return None
+    if all(alike(trials[0].got, trial.got, trial.rules) for trial in trials):
+        hint = "The result is the same for every input that was tried."
+        return Explanation([Slip("constant_result", hint)])
+    for name, values in _columns(evidence):
+        for label, (text, take) in _SHORTCUTS.items():
+            if all(_gives(take, value, t) for value, t in zip(values, trials, strict=True)):
+                hint = f"For every input tried, the result is just {text.format(f'`{name}`')}."
+                return Explanation([Slip(f"returns_{label}{name}", hint)])
+    return None
+
+
+def _gives(take: Callable[[Any], Any], value: Any, trial: Trial) -> bool:
+    try:
+        taken = take(value)
+    except (LookupError, TypeError, ValueError):
+        return False
+    taken = taken.item() if isinstance(taken, np.generic) else taken
+    return alike(Observed(taken), trial.got, trial.rules)
+
+
+def by_symptom(evidence: Evidence) -> Explanation | None:
+    return next((Explanation([slip]) for slip in _symptoms(evidence)), None)
+
+
+def _symptoms(evidence: Evidence) -> Iterator[Slip]:
+    shown, has_gap = evidence.shown, _holds(lambda n: not np.isfinite(n).all())
+    if not (shown and shown.problem):
         return
-    if all(alike(first.got, t.got, t.rules) for t in others) and not all(
-        alike(first.expected, t.expected, t.rules) for t in others
-    ):
-        yield "constant_result", "The result is the same for every input that was tried."
-    for position, name in enumerate(parameters):
-        given = (plain_arguments(trial)[position : position + 1] for trial in trials)
-        pairs = zip(given, trials, strict=True)
-        if all(value and alike(Observed(value[0]), t.got, t.rules) for value, t in pairs):
-            yield f"returns_{name}", f"The result is just `{name}`, as it was passed in."
+    if has_gap(shown.got.value) and not has_gap(shown.expected.value):
+        hint = "The result holds NaN or infinity. Is something divided by zero, empty or too large?"
+        yield Slip("result_not_finite", hint)
+    if (found := _failing_trait(evidence)) and found[1] in _CASES:
+        yield Slip(
+            "_".join(["fails_where", found[0][0], *found[1].split()]), failing_inputs(evidence)
+        )
+    if evidence.wrong and any(_is_only_unstable(evidence, s) for s in evidence.catalogue):
+        hint = "The result is right but for inputs on which rounding errors can grow very large."
+        yield Slip("loses_accuracy", hint)
+    if names := _failing_only_for_integers(evidence):
+        hint = (
+            f"It fails only where `{names[0]}` is of integer type. An array of integers cuts off "
+            "the decimals of whatever is stored in it, and its powers can overflow."
+        )
+        yield Slip("fails_for_integers", hint)
+    if len(evidence.wrong) > 1 and all(map(_has_twin_parts, evidence.wrong)):
+        hint = "The two parts of the result are the same. `a = b = []` gives one list two names."
+        yield Slip("parts_identical", hint)
+    yield from _miscounts(evidence)
 
 
-def is_not_finite(trial: Trial) -> bool:
-    has_gap = _holds(lambda n: not np.isfinite(n).all())
-    return has_gap(trial.got.value) and not has_gap(trial.expected.value)
+def _failing_only_for_integers(evidence: Evidence) -> list[str]:
+    """The parameters that are integers in every failure, and floats in half of all trials."""
+    fails = [trial in evidence.wrong for trial in evidence.ordinary]
+    is_whole = _holds(lambda n: n.ndim and n.dtype.kind == "i")
+    is_real = _holds(lambda n: n.ndim and n.dtype.kind == "f")
+    return [
+        name
+        for name, values in _columns(evidence)
+        if sum(fails) > 1
+        and all(map(is_whole, itertools.compress(values, fails)))
+        and 2 * sum(map(is_real, values)) >= len(values)
+    ]
+
+
+def _has_twin_parts(trial: Trial) -> bool:
+    got = trial.got.value
+    is_pair = type(trial.expected.value) is type(got) is tuple and len(got) == 2
+    return (
+        is_pair and type(got[0]) is list and alike(Observed(got[0]), Observed(got[1]), trial.rules)
+    )
+
+
+def _is_only_unstable(evidence: Evidence, suspect: Suspect) -> bool:
+    """A mistake that only loses accuracy tells which inputs are badly conditioned."""
+    failures = (t for t in evidence.ordinary if shows(t, t.got) or shows(t, suspect.behave(t)))
+    right = [t for t in evidence.ordinary if not (shows(t, t.got) or shows(t, suspect.behave(t)))]
+    return 3 * len(right) >= len(evidence.ordinary) and all(map(suspect.is_arbitrary, failures))
+
+
+def _miscounts(evidence: Evidence) -> Iterator[Slip]:
+    pairs = [evidence.pairs[trial] for trial in evidence.wrong]
+    shapes = [(getattr(p.base, "shape", ()), getattr(p.got, "shape", ())) for p in pairs]
+    if len(shapes) < 2 or any(len(expected) != len(got) for expected, got in shapes):
+        return
+    gaps = {tuple(np.subtract(got, expected).tolist()) for expected, got in shapes}
+    if len(gaps) == 1 and sum(map(abs, gap := gaps.pop())) == 1:
+        is_flat = len(gap) == 1 or type(evidence.wrong[0].expected.value) is tuple
+        item, way = (
+            "item" if is_flat else "row" if gap[0] else "column",
+            "few" if sum(gap) < 0 else "many",
+        )
+        yield Slip(f"one_{item}_too_{way}", f"The result has one {item} too {way}.")

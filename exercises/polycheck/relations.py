@@ -1,8 +1,10 @@
 """Ways in which a wrong result can follow from the right one, whatever the task."""
 
+import functools
+import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -32,9 +34,10 @@ class Relation:
     text: str  # completes "The result ..."
     do: Callable[[Any], Any] = lambda value: value
     undo: Callable[[Any], Any] = lambda value: value
-    size: tuple[str, int] | None = None  # the result is also scaled by this size to this power
+    factor: Callable[[dict[str, int]], float] | None = None  # it depends on the arguments' sizes
     part: int | None = None  # only this part of a tuple is touched
     is_rough: bool = False  # it magnifies a rounding that the task asks for
+    is_telling_at_once: bool = False  # one result that shows it is no accident
 
     @property
     def hint(self) -> str:
@@ -46,12 +49,11 @@ class Relation:
         """A pair that agrees if the relation holds, or None if it cannot."""
         base, got = pair.base, pair.got
         try:
-            if self.size:
-                base = base * float(pair.sizes[self.size[0]]) ** self.size[1]
+            do = (lambda v: v * factor(pair.sizes)) if (factor := self.factor) else self.do
             if self.part is None:
-                return pair._replace(base=self.do(base), got=self.undo(got))
+                return pair._replace(base=do(base), got=self.undo(got))
             base, got = list(base), list(got)
-            base[self.part] = self.do(plain(base[self.part]))
+            base[self.part] = do(plain(base[self.part]))
             got[self.part] = self.undo(plain(got[self.part]))
             return pair._replace(base=plain(base), got=plain(got))
         except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
@@ -111,6 +113,7 @@ _ROUNDINGS = (
         "result_truncated",
         "has lost its decimals. An array of integers cuts them off, and so does `int`.",
         lambda v: np.trunc(v.round(9)),
+        is_telling_at_once=True,
     ),
     Relation("result_floored", "is rounded down to whole numbers, as `//` does.", np.floor),
 )
@@ -121,7 +124,11 @@ _WRAPPINGS = (
         "things at once.",
         undo=_first_of_several,
     ),
-    Relation("result_not_flat", "has the right values, in two dimensions for one.", undo=_flat),
+    Relation(
+        "result_not_flat",
+        "has the right values, but as a column or a row of a 2-D array. It should be flat.",
+        undo=_flat,
+    ),
     Relation("result_wrapped", "is right, but inside a list or an array of its own.", undo=_only),
     Relation("result_flattened", "has the right values, but not in rows.", lambda v: v.ravel()),
     Relation("result_as_text", "is text, and not a number.", undo=lambda v: plain(float(v + ""))),
@@ -130,15 +137,23 @@ _SUMMARIES = (
     Relation("result_summed", "is the sum of the expected values.", np.sum),
     Relation("result_averaged", "is the mean of the expected values.", np.mean),
     Relation("not_averaged", "has several values. Their mean is what is asked for.", undo=np.mean),
+    Relation(
+        "not_averaged",
+        "has several values for each that is asked for. Their mean is the expected one.",
+        undo=lambda v: v.mean(axis=-1),
+    ),
+    Relation("not_counted", "is a sequence. Its length is what is asked for.", undo=len),
     Relation("not_summed", "has several values. Their sum is what is asked for.", undo=np.sum),
 )
 _LOOP = "Look at what is inside your loop, and what comes after it."
 
 
-def _along(item: str, axis: int) -> Iterator[Relation]:
-    def cut(where: Any) -> Callable[[Any], Any]:
-        return lambda value: value[:, where] if axis else value[where]
+def _cut(axis: int, where: Any) -> Callable[[Any], Any]:
+    return lambda value: value[:, where] if axis else value[where]
 
+
+def _along(item: str, axis: int) -> Iterator[Relation]:
+    cut = functools.partial(_cut, axis)
     yield Relation(f"{item}s_reversed", f"has its {item}s in reverse order.", cut(np.s_[::-1]))
     for end, rest, one in (("first", np.s_[1:], np.s_[:1]), ("last", np.s_[:-1], np.s_[-1:])):
         only = f"is only the {end} of the expected {item}s. {_LOOP}"
@@ -152,17 +167,21 @@ def _along(item: str, axis: int) -> Iterator[Relation]:
 
 
 def _shifts(item: str, axis: int) -> Iterator[Relation]:
-    def cut(where: slice) -> Callable[[Any], Any]:
-        return lambda value: value[:, where] if axis else value[where]
-
-    early, late = cut(np.s_[:-1]), cut(np.s_[1:])
+    early, late = _cut(axis, np.s_[:-1]), _cut(axis, np.s_[1:])
     for way, do, undo in (("early", late, early), ("late", early, late)):
         yield Relation(f"{item}s_shifted_{way}", f"has each {item} one place too {way}.", do, undo)
     for end, rest in (("first", late), ("last", early)):
         yield Relation(f"{end}_{item}_wrong", f"is right but for its {end} {item}.", rest, rest)
 
 
-def rearrangements(expected: Any) -> Iterator[Relation]:
+def moves(expected: Any) -> list[Relation]:
+    """Those that lose nothing, and so cannot hide a second slip."""
+    kept = ("swapped", "transposed", "reversed", "negated", "not_flat", "in_a_tuple")
+    found = [r for r in fixed_relations(expected) if r.name.endswith(kept)]
+    return [r for r in found if not (type(expected) is tuple and r.undo is _first_of_several)]
+
+
+def _rearrangements(expected: Any) -> Iterator[Relation]:
     """Those that keep the values. `expected` is a typical right result."""
     dimensions = getattr(plain(expected), "ndim", 1)
     if type(expected) is tuple:
@@ -173,7 +192,7 @@ def rearrangements(expected: Any) -> Iterator[Relation]:
     if dimensions == 2:
         text = "is transposed: its rows are the expected columns."
         yield Relation("result_transposed", text, lambda v: v.T)
-        yield from _along("column", 1)
+        yield from _along("item" if type(expected) is tuple else "column", 1)
     if dimensions and type(expected) is not tuple:
         yield from _along("row" if dimensions == 2 else "item", 0)
     yield from _WRAPPINGS
@@ -185,7 +204,7 @@ def _taking(part: int) -> Callable[[Any], Any]:
 
 def fixed_relations(expected: Any) -> list[Relation]:
     """Those that leave nothing to be fitted, and so seldom hold by chance."""
-    return [*rearrangements(expected), *_SIGNS, *_POWERS, *_ROUNDINGS]
+    return [*_rearrangements(expected), *_SIGNS, *_POWERS, *_ROUNDINGS]
 
 
 def roundings() -> Iterator[Relation]:
@@ -228,11 +247,27 @@ def _tidy(number: float) -> Any:
 
 
 def _scaled_by_sizes(pair: Pair) -> Iterator[Relation]:
-    for size in pair.sizes:
-        text = f"is too large by a factor that equals the {size}. Is a sum not yet a mean?"
-        yield Relation("result_times_size", text, size=(size, 1), is_rough=True)
-        text = f"is too small by a factor that equals the {size}."
-        yield Relation("result_over_size", text, size=(size, -1), is_rough=True)
+    def scaled(name: str, text: str, size: str, factor: Callable[[int], float]) -> Relation:
+        return Relation(name, text.format(size), factor=lambda s: factor(s[size]), is_rough=True)
+
+    for size, (name, text, factor) in itertools.product(pair.sizes, _BY_SIZE):
+        yield scaled(name, text, size, factor)
+    for one, other in itertools.permutations(pair.sizes, 2):
+
+        def ratio(sizes: dict[str, int], one: str = one, other: str = other) -> float:
+            return sizes[one] / sizes[other]
+
+        text = f"is as if divided by the {other} in place of the {one}."
+        yield Relation("result_over_wrong_size", text, factor=ratio, is_rough=True)
+
+
+_BY_SIZE: tuple[tuple[str, str, Callable[[int], float]], ...] = (
+    ("result_times_size", "is too large by a factor that equals the {}.", float),
+    ("result_over_size", "is too small by a factor that equals the {}.", lambda n: 1 / n),
+    ("result_times_root_size", "is too large by a factor: the root of the {}.", math.sqrt),
+    ("result_over_root_size", "is too small by a factor: the root of the {}.", lambda n: n**-0.5),
+    ("result_over_one_less", "is as if divided by one less than the {}.", lambda n: n / (n - 1)),
+)
 
 
 def all_relations(expected: Any, pair: Pair) -> Iterator[Relation]:
@@ -258,15 +293,16 @@ def _of_parts(expected: Any, pair: Pair) -> Iterator[Relation]:
     if type(expected) is not tuple or not _has_length(pair.got, len(expected)):
         return
     for part, ordinal in enumerate(_ORDINALS[: len(expected)]):
-        own = Pair(plain(pair.base[part]), plain(pair.got[part]), {})
-        for inner in (*fixed_relations(expected[part]), *fitted_relations(own), *_SUMMARIES):
+        own = Pair(plain(pair.base[part]), plain(pair.got[part]), pair.sizes)
+        fitted = (*fitted_relations(own), *_scaled_by_sizes(own), *_SUMMARIES)
+        for inner in (*fixed_relations(expected[part]), *fitted):
             name = f"{ordinal}_part_{inner.name.removeprefix('result_')}"
-            yield Relation(name, inner.text, inner.do, inner.undo, None, part, inner.is_rough)
+            yield replace(inner, name=name, part=part)
 
 
 def _has_length(value: Any, length: int) -> bool:
-    is_sequence = isinstance(value, list | tuple) or getattr(value, "ndim", 0)
-    return bool(is_sequence) and len(value) == length
+    is_sequence = isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0
+    return is_sequence and len(value) == length
 
 
 def sizes_of(arguments: Sequence[Any], parameters: Sequence[str]) -> dict[str, int]:

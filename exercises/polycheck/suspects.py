@@ -23,6 +23,7 @@ class Suspect:
     behave: Behaviour
     # Whether its own result is an accident of rounding or of the solver, which others won't repeat.
     is_arbitrary: Callable[[Trial], bool] = lambda _: False
+    is_vague: bool = False  # its hint says little, so a look-alike's is better
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,11 +38,6 @@ class Match:
     def doubt(self) -> tuple[bool, bool, bool]:
         return bool(self.rough), bool(self.rest), bool(self.excused)
 
-    @property
-    def telling(self) -> list[Trial]:
-        """Where the answer and the suspect give the same wrong result."""
-        return [t for t in self.same if not t.got.error and shows(t, self.suspect.behave(t))]
-
 
 def alike(one: Observed, other: Observed, rules: Rules, atol: float = 0.0) -> bool:
     """In their values, whatever the types."""
@@ -51,6 +47,11 @@ def alike(one: Observed, other: Observed, rules: Rules, atol: float = 0.0) -> bo
 def shows(trial: Trial, mistaken: Observed) -> bool:
     """Whether a result differs from the reference's, even where many are right."""
     return difference(trial.expected, mistaken, replace(trial.rules, form_only=False)) is not None
+
+
+def gives_nothing(trial: Trial) -> bool:
+    """It raised or returned None, where a result was due."""
+    return not trial.expected.error and trial.got.value is None and trial.problem is not None
 
 
 def exact_match(trials: Sequence[Trial], suspect: Suspect) -> Match | None:
@@ -67,7 +68,7 @@ def exact_match(trials: Sequence[Trial], suspect: Suspect) -> Match | None:
 
 def loose_match(trials: Sequence[Trial], suspect: Suspect) -> Match | None:
     """The same wrong values, but for trials that prove nothing and for a second, lesser fault."""
-    found = Match(suspect)
+    found, special = Match(suspect), 0
     for trial in trials:
         mistaken, rules = suspect.behave(trial), trial.rules
         if alike(mistaken, trial.got, rules):
@@ -80,15 +81,16 @@ def loose_match(trials: Sequence[Trial], suspect: Suspect) -> Match | None:
         elif rules.resembles and alike(mistaken, trial.got, rules, rules.resembles):
             found.same.append(trial)
             (found.excused if suspect.is_arbitrary(trial) else found.rough).append(trial)
-        elif mistaken.error or suspect.is_arbitrary(trial):
+        elif (mistaken.error and shows(trial, trial.got)) or suspect.is_arbitrary(trial):
             found.excused.append(trial)
-        elif trial.got.error:
+        elif gives_nothing(trial):
             found.rest.append(trial)
-        elif not shows(trial, trial.got) and is_special_case(trial):
-            found.excused.append(trial)  # many answers treat these apart
+        elif is_special_case(trial) and shows(trial, mistaken):
+            found.excused.append(trial)  # spellings of one mistake often part ways here
+            special += 1
         else:
             return None
-    return found if _is_convincing(trials, found) else None
+    return found if 3 * special <= len(found.same) and _is_convincing(trials, found) else None
 
 
 def _is_convincing(trials: Sequence[Trial], found: Match) -> bool:

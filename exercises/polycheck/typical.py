@@ -54,7 +54,7 @@ def _oddness(arguments: Sequence[Any], expected: Any) -> int:
 
 def _is_odd(value: Any) -> bool:
     if isinstance(value, np.ndarray) and value.ndim > 1:
-        return min(value.shape) < 2 or value.shape[0] == value.shape[1]
+        return bool(min(value.shape) < 2 or value.shape[0] == value.shape[1])
     if isinstance(value, np.ndarray | list | tuple):
         return len(value) < 2
     return type(value) in (int, float) and value in (0, 1)

@@ -103,10 +103,14 @@ def _tell(course: Course, summary: Summary, sandbox: Sandbox) -> None:
 
 def _tell_assignment(standings: list[Standing]) -> None:
     from polygrade.reports.attention import TITLES, attention, holdups
+    from polygrade.reports.unnamed import unnamed_groups
 
     scores, first = [standing.so_far for standing in standings if standing.has_marks], standings[0]
     mean = f", mean {statistics.fmean(scores):.1f} of {points(first.max_score)}" if scores else ""
     say(f"{first.assignment}: {counted(len(standings), 'student')}{mean}")
+    if groups := unnamed_groups(standings):
+        answers = counted(sum(len(group.standings) for group in groups), "wrong answer")
+        say(f"  Without a name: {answers} of {counted(len(groups), 'kind')}, shown in the report.")
     held = holdups(standings)
     for holdup in held[:_MOST_CAUSES]:
         names = [standing.who for standing, _ in holdup.entries]

@@ -10,7 +10,8 @@ from polycheck.suspects import shows
 from polycheck.trials import Trial
 from polygrade.checks import Function
 from polygrade.grader.judge.arbitrary import is_arbitrary
-from polygrade.grader.judge.lineup import Wrong, for_a_while, lineup
+from polygrade.grader.judge.leash import for_a_while
+from polygrade.grader.judge.lineup import Wrong, lineup
 from polygrade.grader.judge.student import expected_result
 from polygrade.model.errors import PolygradeError
 
@@ -45,7 +46,8 @@ def _frozen(wrong: Wrong, trials: Sequence[Trial]) -> dict[str, Any]:
         if is_wrong and not result.error and is_arbitrary(wrong.answer, trial, result):
             arbitrary.append(number)
     frozen = {"name": wrong.name, "hint": wrong.hint, "results": results}
-    return frozen | ({"arbitrary": arbitrary} if arbitrary else {})
+    more = {"arbitrary": arbitrary, "vague": wrong.is_vague}
+    return frozen | {key: value for key, value in more.items() if value}
 
 
 def _slips(derived: Sequence[Wrong], trials: Sequence[Trial]) -> Iterator[dict[str, Any]]:

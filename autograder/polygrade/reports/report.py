@@ -2,15 +2,18 @@
 
 import statistics
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 from polygrade.model.marks import Concern, Outcome
 from polygrade.model.standing import Line, Standing, points
 from polygrade.reports.attention import TITLES, attention, holdups
 from polygrade.reports.pages import render
+from polygrade.reports.unnamed import entry, unnamed_groups
 
 _DEALT_WITH = (Concern.REPAIRED, Concern.IGNORED)
-_TO_TEACH, _MISTAKES_SHOWN = 3, 15
+_TO_TEACH, _MISTAKES_SHOWN, _UNNAMED_SHOWN = 3, 15, 20
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,13 @@ class _Exercise:
         return 1 - (self.missed + self.blank) / self.marked if self.marked else 1
 
 
-def class_report(assignment: str, standings: list[Standing], links: dict[str, Links]) -> bytes:
+def class_report(
+    assignment: str,
+    standings: list[Standing],
+    links: dict[str, Links],
+    autograded: Callable[[Standing], Path],
+) -> bytes:
+    """`autograded` gives the folder with a student's graded notebooks."""
     columns: dict[tuple[str, str], list[Line]] = defaultdict(list)
     for line in (line for standing in standings for line in standing.lines):
         columns[line.notebook, line.exercise].append(line)
@@ -66,7 +75,7 @@ def class_report(assignment: str, standings: list[Standing], links: dict[str, Li
     mistakes = sorted((m for e in exercises for m in e.mistakes), key=lambda m: -m.count)
     scored = [s for s in standings if s.max_score and s.has_marks]
     tenths = Counter(min(max(int(round(10 * s.so_far / s.max_score, 6)), 0), 9) for s in scored)
-    concerns = attention(standings)
+    concerns, unnamed = attention(standings), unnamed_groups(standings)
     return render(
         "report.html",
         assignment=assignment,
@@ -78,6 +87,8 @@ def class_report(assignment: str, standings: list[Standing], links: dict[str, Li
         exercises=exercises,
         weakest=weakest[:_TO_TEACH],
         mistakes=mistakes[:_MISTAKES_SHOWN],
+        unnamed=[(group, entry(group, autograded)) for group in unnamed[:_UNNAMED_SHOWN]],
+        more_unnamed=len(unnamed[_UNNAMED_SHOWN:]),
         holdups=holdups(standings),
         attention={TITLES[k]: who for k, who in concerns.items() if k not in _DEALT_WITH},
         dealt_with={TITLES[k]: who for k, who in concerns.items() if k in _DEALT_WITH},
@@ -108,10 +119,10 @@ def _exercise(name: str, lines: list[Line]) -> _Exercise:
     scores = [score for line in lines if (score := line.own_score) is not None]
     short = [line for line in lines if line.falls_short]
     blank = sum(line.verdict.outcome is Outcome.NOT_ATTEMPTED for line in short)
-    counts = Counter(line.verdict.mistake for line in short if line.verdict.mistake)
+    counts = Counter(mistake for line in short for mistake in line.verdict.named)
     # The shortest message is the hint alone, without anything about one student's code.
     verdicts = sorted((line.verdict for line in short), key=lambda verdict: -len(verdict.message))
-    hints = {verdict.mistake: verdict.message for verdict in verdicts}
+    hints = {mistake: hint for verdict in verdicts for mistake, hint in verdict.named.items()}
     mistakes = [
         _Mistake(name, mistake, hints[mistake], count) for mistake, count in counts.most_common()
     ]

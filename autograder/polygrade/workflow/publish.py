@@ -4,6 +4,7 @@ import contextlib
 import hmac
 import os
 import shutil
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
@@ -41,9 +42,8 @@ def publish(
                 moved += reader.moved
             everyone[name] = standings
             write_feedback(course, standings, Questions(assignment))
-            write_atomically(
-                report_path(course, name), class_report(name, standings, _links(course, standings))
-            )
+            links, work = _links(course, standings), partial(autograded_folder, course)
+            write_atomically(report_path(course, name), class_report(name, standings, links, work))
     if everyone:
         table = grades_table(standing for group in everyone.values() for standing in group)
         write_atomically(course.root / "grades.csv", table)

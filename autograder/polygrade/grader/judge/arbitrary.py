@@ -1,6 +1,6 @@
 """Find the trials on which a wrong answer's own result is an accident.
 
-Two spellings of one mistake need not agree there: `solve` and `lstsq` part ways on a singular matrix.
+Two spellings of a mistake need not agree there, as `solve` and `lstsq` don't on a singular matrix.
 """
 
 import sys
@@ -47,8 +47,10 @@ def is_arbitrary(answer: Callable[..., Any], trial: Trial, result: Observed) -> 
 
 def _condition(matrix: Any) -> float:
     try:
-        rows, columns = np.shape(matrix)
-        return np.inf if rows < columns else float(np.linalg.cond(np.asarray(matrix, float)))
+        numbers = np.asarray(matrix, float)
+        rows, columns = numbers.shape
+        is_sound = rows >= columns and np.isfinite(numbers).all()
+        return float(np.linalg.cond(numbers)) if is_sound else np.inf
     except (TypeError, ValueError):
         return 0.0
 

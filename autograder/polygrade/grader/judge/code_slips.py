@@ -29,10 +29,10 @@ HINTS = {
     "term_missing": "a term of a sum or a difference is left out",
     "off_by_one": "a count, an index or a limit is off by one",
     "wrong_start": "a running value starts from the wrong number",
-    "returns_inside_loop": "`return` is inside the loop, which so ends in its first round",
+    "returns_inside_loop": "a loop ends after its first round, as when `return` is inside it",
     "loop_skips_first": "a loop leaves out its first round",
     "loop_skips_last": "a loop leaves out its last round",
-    "last_round_only": "only the last round of a loop counts. Check `=` for `+=`, and the indentation",
+    "last_round_only": "only a loop's last round counts, as with `=` for `+=` or a wrong indent",
     "boundary_case": "a comparison goes the wrong way when its two sides are equal",
     "condition_inverted": "a condition or a selection is the wrong way round",
     "condition_missing": "a condition is never tested",
@@ -54,12 +54,26 @@ HINTS = {
     "order_reversed": "a sequence is taken in the opposite order",
     "not_sorted": "something is not sorted that should be",
     "stays_integer": "whole numbers stay of integer type, and so are cut off or overflow",
-    "wrong_entry": "the wrong entry, row or column is picked",
+    "wrong_entry": "an index picks the wrong entry, row or column",
     "assignment_missing": "an entry that needs a value of its own never gets it",
     "items_swapped": "two neighbouring items of a list have changed places",
     "item_missing": "an item of a list is left out",
     "stacked_as_rows": "rows are stacked where columns are needed",
+    "first_counted_twice": "the first item counts twice: once before a loop, and once in it",
+    "mean_missing": "values are used one by one where their mean is needed",
+    "computed_once": "a value is computed once, before a loop, and not in each round",
+    "square_of_the_mean": "a mean or a sum is squared, where the squares should come first",
+    "power_too_wide": "a power takes in a factor that should stay outside it",
+    "position_for_value": "an item's position is used in place of the item",
+    "whole_for_part": "a whole sequence is used where only a part of it should be",
+    "negatives_left_out": "a test for a difference passes over one side, such as the negative",
+    "entrywise_inverse": "`1 / A` or `A ** -1`, which work entry by entry, stand for an inverse",
+    "not_solved": "a matrix multiplies where its inverse should",
+    "wrong_variable": "one variable is used in place of another",
+    "step_missing": "a step that changes a variable is left out",
 }
+_SWEEPING = ("wrong_variable", "step_missing", "factor_missing", "term_missing", "item_missing")
+_VAGUE = (*_SWEEPING, "off_by_one", "order_reversed", "operands_swapped", "whole_for_part")
 _OPERATORS: dict[type, list[tuple[str, type]]] = {
     ast.MatMult: [("star_for_matrix_product", ast.Mult)],
     ast.Add: [("sign_flipped", ast.Sub), ("times_for_plus", ast.Mult)],
@@ -74,7 +88,7 @@ _COMPARISONS: dict[type, list[tuple[str, type]]] = {
     ast.Gt: [("boundary_case", ast.GtE), ("condition_inverted", ast.Lt)],
     ast.GtE: [("boundary_case", ast.Gt), ("condition_inverted", ast.LtE)],
     ast.Eq: [("condition_inverted", ast.NotEq)],
-    ast.NotEq: [("condition_inverted", ast.Eq)],
+    ast.NotEq: [("condition_inverted", ast.Eq), ("negatives_left_out", ast.Gt)],
 }
 _BOTH_WAYS = [
     ("min_and_max", "min", "max"),
@@ -102,17 +116,19 @@ _LEFT_OUT = {
     "sorted": "not_sorted",
     "sort": "not_sorted",
 }
+_MOST_SWAPS = 80
 _NUMPY = "__import__('numpy')"
 
 
 def slips_in(node: ast.AST, parameters: Sequence[str]) -> _Rewrites:
-    """A label is a key of HINTS, or two parameters with "_for_" between them."""
+    """A label is a key of HINTS, or is made of parameters. `hint_for` knows both."""
     match node:
         case ast.BinOp():
             yield from _of_arithmetic(node)
         case ast.AugAssign(target=target, op=op, value=value):
             yield from ((n, _with(node, op=new())) for n, new in _OPERATORS.get(type(op), []))
             yield "last_round_only", ast.Assign([target], value, lineno=0)
+            yield "step_missing", ast.Pass()
         case ast.Compare(ops=[comparison]):
             changes = _COMPARISONS.get(type(comparison), [])
             yield from ((n, _with(node, ops=[new()])) for n, new in changes)
@@ -142,7 +158,12 @@ def slips_in(node: ast.AST, parameters: Sequence[str]) -> _Rewrites:
                 swapped = [*items[:i], *items[i : i + 2][::-1], *items[i + 2 :]]
                 yield "items_swapped", _with(node, elts=swapped)
         case ast.FunctionDef():
-            yield from _early_returns(node)
+            yield from _misplaced_in_loops(node)
+            yield from _everywhere(node)
+            yield from _wrong_variables(node)
+        case ast.Assign(targets=[ast.Name()], value=ast.Call() as call):
+            for sign in "+-":
+                yield "off_by_one", _with(node, value=_code(f"{{}} {sign} 1", call))
     if isinstance(node, ast.expr):
         yield from _mixed_up(node, parameters)
 
@@ -176,6 +197,8 @@ def _of_arithmetic(node: ast.BinOp) -> _Rewrites:
             yield "brackets_missing", _with(left, right=_with(node, left=left.right))
         if isinstance(right, ast.BinOp) and isinstance(right.op, ast.Add | ast.Sub):
             yield "brackets_missing", _with(right, left=_with(node, right=right.left))
+    if op is ast.Mult and isinstance(right, ast.BinOp) and isinstance(right.op, ast.Pow):
+        yield "power_too_wide", _with(right, left=_with(node, right=right.left))
     if op is ast.Pow and _is_constant(right, 2):
         yield "square_missing", left
         yield "absolute_for_square", _code("abs({})", left)
@@ -212,13 +235,33 @@ def _of_call(node: ast.Call) -> _Rewrites:
     if name == "mean" and isinstance(node.func, ast.Attribute):
         values = node.args[0] if node.args else node.func.value
         yield "median_for_mean", _with(node, func=_code("{np}.median"), args=[values])
+        yield "mean_missing", values
         if not node.keywords:
             yield "root_of_mean", _code("{} ** 0.5", node)
             yield "mean_over_one_less", _code("{np}.sum({0}) / ({np}.size({0}) - 1)", values)
+    match name, node.args:
+        case "mean" | "sum", [ast.BinOp(op=ast.Pow()) as power]:
+            yield "square_of_the_mean", _with(power, left=_with(node, args=[power.left]))
+        case "mean" | "sum", [ast.GeneratorExp(elt=ast.BinOp(op=ast.Pow()) as power) as terms]:
+            unsquared = _with(node, args=[_with(terms, elt=power.left)])
+            yield "square_of_the_mean", _with(power, left=unsquared)
+        case "solve", [matrix, right]:
+            yield "entrywise_inverse", _code("1 / {} @ {}", matrix, right)
+            yield "not_solved", _code("{} @ {}", matrix, right)
+            yield "transpose_misplaced", _with(node, args=[_code("{}.T", matrix), right])
+        case "diag", [entries]:
+            yield "ones_for_identity", _code("{np}.asarray({})", entries)
+        case "inv", [matrix]:
+            yield "entrywise_inverse", _code("1 / {}", matrix)
+            yield "not_solved", matrix
     if name in ("eye", "identity"):
         yield "ones_for_identity", _code("{np}.ones_like({})", node)
     if name == "len":
         yield from (("off_by_one", _code(f"{{}} {sign} 1", node)) for sign in "+-")
+    for i, limit in enumerate(node.args if name in ("range", "arange") else ()):
+        for sign in "" if isinstance(limit, ast.BinOp) else "+-":
+            moved = _code(f"{{}} {sign} 1", limit)
+            yield "off_by_one", _with(node, args=[*node.args[:i], moved, *node.args[i + 1 :]])
     if name == "enumerate" and len(node.args) == 1:
         yield "off_by_one", _with(node, args=[*node.args, ast.Constant(1)])
     for keyword in node.keywords:
@@ -249,6 +292,10 @@ def _of_index(node: ast.Subscript) -> _Rewrites:
                 for sign in "+-":
                     yield "off_by_one", _with(index, upper=_code(f"{{}} {sign} 1", upper))
 
+    if isinstance(node.ctx, ast.Load) and isinstance(node.slice, ast.Call):
+        yield "position_for_value", node.slice
+    elif isinstance(node.ctx, ast.Load) and type(node.slice) in (ast.Slice, ast.UnaryOp, ast.Name):
+        yield "whole_for_part", node.value
     if not isinstance(node.slice, ast.Tuple):
         yield from ((label, _with(node, slice=new)) for label, new in variants(node.slice))
         return
@@ -263,18 +310,59 @@ def _of_loop(node: ast.For | ast.comprehension) -> _Rewrites:
     cuts = {"loop_skips_first": "1:", "loop_skips_last": ":-1", "last_round_only": "-1:"}
     for label, cut in cuts.items():
         yield label, _with(node, iter=_code(f"list({{}})[{cut}]", node.iter))
+    yield "first_counted_twice", _with(node, iter=_code("[*{0}][:1] + [*{0}]", node.iter))
+    if isinstance(node.target, ast.Name) and isinstance(node.iter, ast.Name):
+        yield "position_for_value", _with(node, iter=_code("range(len({}))", node.iter))
     if isinstance(node, ast.comprehension):
         yield "returns_inside_loop", _with(node, iter=_code("list({})[:1]", node.iter))
         if node.ifs:
             yield "condition_missing", _with(node, ifs=[])
 
 
-def _early_returns(function: ast.FunctionDef) -> _Rewrites:
+def _misplaced_in_loops(function: ast.FunctionDef) -> _Rewrites:
     for i, loop in enumerate(function.body):
-        if isinstance(loop, ast.For | ast.While):
-            once = _with(loop, body=[*loop.body, ast.Break()])
-            body = [*function.body[:i], once, *function.body[i + 1 :]]
-            yield "returns_inside_loop", _with(function, body=body)
+        if not isinstance(loop, ast.For | ast.While):
+            continue
+        before, after, (first, *rest) = function.body[:i], function.body[i + 1 :], loop.body
+        once = _with(loop, body=[*loop.body, ast.Break()])
+        yield "returns_inside_loop", _with(function, body=[*before, once, *after])
+        if rest and isinstance(first, ast.Assign):
+            stale = [*before, first, _with(loop, body=rest), *after]
+            yield "computed_once", _with(function, body=stale)
+
+
+def _everywhere(function: ast.FunctionDef) -> _Rewrites:
+    """Someone who misunderstands an operation gets it wrong each time."""
+    nodes = [node for statement in function.body for node in ast.walk(statement)]
+    places: dict[str, dict[int, Any]] = {}
+    for node in (node for node in nodes if isinstance(node, ast.expr)):
+        for label, replacement in slips_in(node, ()):
+            places.setdefault(label, {}).setdefault(id(node), replacement)
+    for label, replacements in places.items():
+        if len(replacements) > 1 and label not in _SWEEPING:
+            yield label, copy.deepcopy(function, dict(replacements))
+
+
+def _wrong_variables(function: ast.FunctionDef) -> _Rewrites:
+    names = [n for statement in function.body for n in ast.walk(statement) if type(n) is ast.Name]
+    since = {parameter.arg: 0 for parameter in function.args.args}
+    for name in sorted(names, key=lambda name: name.lineno):
+        if type(name.ctx) is ast.Store:
+            since.setdefault(name.id, name.lineno)
+    swaps = [
+        (name, other)
+        for name in names
+        for other, line in since.items()
+        if type(name.ctx) is ast.Load
+        and name.id in since
+        and name.id != other
+        and line < name.lineno
+    ]
+    for name, other in swaps if len(swaps) <= _MOST_SWAPS else ():
+        yield (
+            "wrong_variable" if since[other] else f"{other}_misused",
+            copy.deepcopy(function, {id(name): _with(name, id=other)}),
+        )
 
 
 def _mixed_up(node: ast.expr, parameters: Sequence[str]) -> _Rewrites:
@@ -298,9 +386,15 @@ def _are_akin(one: str, other: str) -> bool:
     return one[0] == other[0] and not (one.isalpha() and other.isalpha())
 
 
+def is_vague(label: str) -> bool:
+    return label in _VAGUE or label.endswith("_misused")
+
+
 def hint_for(label: str, parameters: Sequence[str]) -> str:
     cause = HINTS.get(label)
-    if not cause:
+    if not cause and label.removesuffix("_misused") in parameters:
+        cause = f"one step uses `{label.removesuffix('_misused')}` where it needs another value"
+    elif not cause:
         used, meant = next(
             (a, b) for a in parameters for b in parameters if label == f"{a}_for_{b}"
         )

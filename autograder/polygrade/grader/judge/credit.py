@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from polycheck.diagnose import Explanation, Slip
+from polycheck.evidence import Explanation, Slip
 from polycheck.trials import Trial
 from polygrade.checks import Exercise, Function
 from polygrade.model.marks import Check

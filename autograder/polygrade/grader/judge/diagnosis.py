@@ -4,7 +4,6 @@ import contextlib
 from collections.abc import Sequence
 from typing import Any
 
-from polycheck.diagnose import smallest_failure
 from polycheck.findings import judge_trials
 from polycheck.sketch import drawing
 from polycheck.trials import Trial, result_text
@@ -35,7 +34,7 @@ def diagnosis(
     public = len(trials) - len(exercise.examples)
     evidence = lineup(exercise, reference).evidence(trials[public:] + trials[:public])
     finding, example, behaviour = judge_trials(evidence, has_failed=True), None, None
-    if trial := smallest_failure(evidence.trials):
+    if trial := evidence.shown:
         expected = "" if trial.rules.form_only else result_text(trial.expected)
         example = Example(trial.call_text(exercise.name), expected, result_text(trial.got))
     if not finding.mistake and exercise.examples:

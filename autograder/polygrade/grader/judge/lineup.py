@@ -1,41 +1,29 @@
 """The wrong answers that one exercise's answers are held against: catalogued, and derived."""
 
-import contextlib
 import functools
 import inspect
-import signal
-import sys
-import threading
-import time
 import types
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
-from polycheck.diagnose import Evidence
-from polycheck.suspects import Suspect
+from polycheck.evidence import Evidence
+from polycheck.suspects import Suspect, alike
 from polycheck.trials import Trial
 from polycheck.values import unpack
 from polygrade.checks import Function
 from polygrade.grader.judge.arbitrary import is_arbitrary
 from polygrade.grader.judge.argument_slips import ArgumentSlip, argument_slips
-from polygrade.grader.judge.code_slips import hint_for, slips_in
-from polygrade.grader.judge.known import behaviour
+from polygrade.grader.judge.code_slips import HINTS, hint_for, is_vague, slips_in
+from polygrade.grader.judge.known import behaviour, known_result
+from polygrade.grader.judge.leash import for_a_while, limited
 from polygrade.grader.judge.rewriting import mutants
-
-T = TypeVar("T")
-
-_SEARCH_SECONDS = 1.0  # of processor time, for one kind of search on one answer
-_CALL_SECONDS = 0.25
 
 
 class Wrong(NamedTuple):
     name: str
     hint: str
     answer: Any
-
-
-class _Overrun(BaseException):
-    """Not an Exception, so that the code being stopped cannot catch it."""
+    is_vague: bool = False
 
 
 class Lineup:
@@ -48,18 +36,20 @@ class Lineup:
 
     def evidence(self, trials: Sequence[Trial]) -> Evidence:
         def suspect(wrong: Wrong) -> Suspect:
-            return self.suspect(wrong, trials)
+            return self._suspect(wrong, trials)
 
+        known = {wrong.name: suspect(wrong) for wrong in self.catalogue}
         return Evidence(
             self._exercise.name,
             self.parameters,
             trials,
-            [suspect(wrong) for wrong in self.catalogue],
+            [*known.values()],
             lambda: map(suspect, for_a_while(self.derived)),
-            lambda: ((suspect(a), suspect(b)) for a, b in for_a_while(self._compounds)),
+            lambda: ((known[a], known[b], suspect(both)) for a, b, both in self._doubles),
+            lambda: ((known[a], suspect(both)) for a, both in for_a_while(self._compounds)),
         )
 
-    def suspect(self, wrong: Wrong, trials: Sequence[Trial]) -> Suspect:
+    def _suspect(self, wrong: Wrong, trials: Sequence[Trial]) -> Suspect:
         behave = functools.cache(behaviour(wrong.answer, trials))
 
         def arbitrary(trial: Trial) -> bool:
@@ -68,7 +58,7 @@ class Lineup:
                 self._arbitrary[key] = is_arbitrary(wrong.answer, trial, behave(trial))
             return self._arbitrary[key]
 
-        return Suspect(wrong.name, wrong.hint, behave, arbitrary)
+        return Suspect(wrong.name, wrong.hint, behave, arbitrary, wrong.is_vague)
 
     @functools.cached_property
     def derived(self) -> list[Wrong]:
@@ -79,9 +69,32 @@ class Lineup:
         return [*changed, *_rewritten(self._reference)]
 
     @functools.cached_property
-    def _compounds(self) -> list[tuple[Wrong, Wrong]]:
-        slips = self._argument_slips
-        return [(wrong, self._made(s, wrong.answer)) for s in slips for wrong in self.catalogue]
+    def _compounds(self) -> list[tuple[str, Wrong]]:
+        # A slip that leaves one item of an argument would hide most mistakes.
+        slips = [slip for slip in self._argument_slips if not slip.name.endswith("_only")]
+        return [(w.name, self._made(slip, w.answer)) for slip in slips for w in self.catalogue]
+
+    @functools.cached_property
+    def _doubles(self) -> list[tuple[str, str, Wrong]]:
+        """A mistake that amounts to a wrong argument can be made in any other mistake."""
+        rules, doubles = self._exercise.rules, []
+
+        def acts_alike(one: Wrong, other: Wrong) -> bool:
+            return all(
+                alike(
+                    known_result(one.answer, case, rules),
+                    known_result(other.answer, case, rules),
+                    rules,
+                )
+                for case in self._exercise.examples
+            )
+
+        for slip in self._argument_slips if self.catalogue else ():
+            alone = self._made(slip, self._reference)
+            if same := next((w for w in self.catalogue if acts_alike(w, alone)), None):
+                others = (wrong for wrong in self.catalogue if wrong is not same)
+                doubles += [(w.name, same.name, self._made(slip, w.answer)) for w in others]
+        return doubles
 
     @functools.cached_property
     def _argument_slips(self) -> list[ArgumentSlip]:
@@ -93,7 +106,7 @@ class Lineup:
         return list(argument_slips([dict(zip(self.parameters, c, strict=False)) for c in cases]))
 
     def _made(self, slip: ArgumentSlip, answer: Any) -> Wrong:
-        return Wrong(slip.name, slip.hint, _limited(slip.made_in(answer, self.parameters)))
+        return Wrong(slip.name, slip.hint, limited(slip.made_in(answer, self.parameters)))
 
 
 @functools.lru_cache(maxsize=256)
@@ -116,65 +129,26 @@ def _parameters(function: Any) -> list[str]:
 
 def _rewritten(reference: Any) -> Iterator[Wrong]:
     """The slip may also be in one of the functions that the reference calls."""
-    is_function = inspect.isfunction(reference)
-    for label, hint, answer in _rewrites_of(reference):
-        yield Wrong(label, hint, _limited(answer) if is_function else answer)
-    for name in reference.__code__.co_names if is_function else ():
+    if not inspect.isfunction(reference):
+        yield from _rewrites_of(reference)
+        return
+    yield from (w._replace(answer=limited(w.answer)) for w in _rewrites_of(reference))
+    for name in reference.__code__.co_names:
         helper = reference.__globals__.get(name)
         is_own = inspect.isfunction(helper) and helper.__module__ == reference.__module__
-        for label, hint, answer in (
-            _rewrites_of(helper) if is_own and helper is not reference else ()
-        ):
-            names = reference.__globals__ | {name: answer}
-            caller = types.FunctionType(
-                reference.__code__, names, None, reference.__defaults__, reference.__closure__
-            )
-            yield Wrong(label, hint, _limited(caller))
+        for wrong in _rewrites_of(helper) if is_own and helper is not reference else ():
+            # Its own parameters would mean nothing to a student.
+            if wrong.name in HINTS:
+                names = reference.__globals__ | {name: wrong.answer}
+                caller = types.FunctionType(
+                    reference.__code__, names, None, reference.__defaults__, reference.__closure__
+                )
+                yield wrong._replace(answer=limited(caller))
 
 
 def _rewrites_of(code: Any) -> Iterator[Wrong]:
     parameters = _parameters(code)
     for mutant in mutants(code, lambda node: slips_in(node, parameters)):
-        yield Wrong(mutant.label, hint_for(mutant.label, parameters), mutant.answer)
-
-
-def for_a_while(items: Iterable[T], seconds: float = _SEARCH_SECONDS) -> Iterator[T]:
-    end = time.thread_time() + seconds
-    for item in items:
-        if time.thread_time() > end:
-            return
-        yield item
-
-
-def _limited(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Nobody wrote this code, and it may never end. One that overran is not called again."""
-    has_overrun = False
-
-    def limited(*arguments: Any, **options: Any) -> Any:
-        nonlocal has_overrun
-        if not has_overrun:
-            with contextlib.suppress(_Overrun), _alarm(_CALL_SECONDS):
-                return function(*arguments, **options)
-        has_overrun = True
-        raise TimeoutError("a derived answer ran too long")
-
-    return limited
-
-
-@contextlib.contextmanager
-def _alarm(seconds: float) -> Iterator[None]:
-    """The suite's own limit uses the other timer of processor time."""
-
-    def stop(*_: object) -> None:
-        raise _Overrun
-
-    if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    earlier = signal.signal(signal.SIGPROF, stop)
-    signal.setitimer(signal.ITIMER_PROF, seconds)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)
-        signal.signal(signal.SIGPROF, earlier)
+        yield Wrong(
+            mutant.label, hint_for(mutant.label, parameters), mutant.answer, is_vague(mutant.label)
+        )

@@ -1,0 +1,87 @@
+"""Run derived wrong answers. Nobody wrote them, so they may never end, or make a noise."""
+
+import contextlib
+import ctypes
+import functools
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
+
+import numpy as np
+
+T = TypeVar("T")
+
+_SEARCH_SECONDS = 1.0  # of processor time, for one kind of search on one answer
+_CALL_SECONDS = 0.25
+
+
+class _Overrun(BaseException):
+    """Not an Exception, so that the code being stopped cannot catch it."""
+
+
+def for_a_while(items: Iterable[T], seconds: float = _SEARCH_SECONDS) -> Iterator[T]:
+    end = time.thread_time() + seconds
+    for item in items:
+        if time.thread_time() > end:
+            return
+        yield item
+
+
+def limited(function: Callable[..., Any]) -> Callable[..., Any]:
+    """One that overran is not called again."""
+    has_overrun = False
+
+    def call(*arguments: Any, **options: Any) -> Any:
+        nonlocal has_overrun
+        # LAPACK may hang on an infinity, so none is allowed to arise.
+        strictly = np.errstate(divide="raise", invalid="raise", over="raise")
+        if not has_overrun:
+            if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
+                with strictly:
+                    return function(*arguments, **options)
+            with _silence(), strictly, contextlib.suppress(_Overrun), _alarm():
+                return function(*arguments, **options)
+        has_overrun = True
+        raise TimeoutError("a derived answer ran too long")
+
+    return call
+
+
+@contextlib.contextmanager
+def _alarm() -> Iterator[None]:
+    """The suite's own limit uses the other timer of processor time."""
+
+    def stop(*_: object) -> None:
+        raise _Overrun
+
+    earlier = signal.signal(signal.SIGPROF, stop)
+    signal.setitimer(signal.ITIMER_PROF, _CALL_SECONDS)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.signal(signal.SIGPROF, earlier)
+
+
+@contextlib.contextmanager
+def _silence() -> Iterator[None]:
+    """LAPACK complains of a NaN on C's standard output, where `grade --json` also writes."""
+    terminal, nowhere = os.dup(1), os.open(os.devnull, os.O_WRONLY)
+    _libc().fflush(None)
+    os.dup2(nowhere, 1)
+    try:
+        yield
+    finally:
+        _libc().fflush(None)
+        os.dup2(terminal, 1)
+        os.close(terminal)
+        os.close(nowhere)
+
+
+@functools.cache
+def _libc() -> ctypes.CDLL:
+    return ctypes.CDLL(None)
