@@ -102,18 +102,18 @@ def test_any_spelling_of_a_mistake_is_named(spelling):
 
 
 @pytest.mark.parametrize(
-    ("name", "body", "told"),
+    ("name", "body", "named", "told"),
     [
-        ("poly_mse", "return 17.25", "Input: poly_mse([3], [(5, 1)])\nExpected: 4.0\nYours: 17.25"),
-        ("poly_mse", "1 + 1", "Is a `return` missing?"),
-        ("poly_mse", "raise NotImplementedError()", "Not attempted"),
-        ("poly_mse", "return {}['key']", "raised KeyError"),
-        ("design_matrix", "return np.ones((9, 9, 9))", "but got shape (9, 9, 9)"),
+        ("poly_mse", "return 17.25 + len(b)", None, "Expected: 4.6667\nYours: 20.25"),
+        ("poly_mse", "1 + 1", "no_return", "Is a `return` missing?"),
+        ("poly_mse", "raise NotImplementedError()", None, "Not attempted"),
+        ("poly_mse", "return {}['key']", None, "raised KeyError"),
+        ("design_matrix", "return np.ones((9, 9, 9))", "constant_result", "for every input"),
     ],
 )
-def test_without_a_match_nothing_is_guessed(name, body, told):
+def test_without_a_match_nothing_is_guessed(name, body, named, told):
     finding, text = self_check(name, f"def {name}(a, b):\n    {body}")
-    assert finding.mistake is None
+    assert finding.mistake == named
     assert told in text
 
 

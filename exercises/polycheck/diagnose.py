@@ -14,6 +14,8 @@ from .typical import smallest_failure
 
 __all__ = ["Behaviour", "describe", "explain", "smallest_failure"]
 
+_Step = Callable[[Evidence], Explanation | None]
+
 _MOST_CAUSES = 3
 # The comparison's own sentence says all that there is to say of these.
 _PLAIN_FAULTS = {
@@ -30,11 +32,28 @@ def explain(evidence: Evidence) -> Explanation | None:
     matches = [exact_match(evidence.trials, suspect) for suspect in evidence.catalogue]
     if found := _of_matches(evidence, [match for match in matches if match]):
         return found
-    for step in _STEPS:
+    if found := _first(_SURE_STEPS, evidence):
+        return found
+    key = evidence.fingerprint()
+    if key is None:
+        return _guess(evidence)
+    if key not in evidence.guesses:
+        evidence.guesses[key] = _guess(evidence)
+    return evidence.guesses[key]
+
+
+def _first(steps: Sequence[_Step], evidence: Evidence) -> Explanation | None:
+    for step in steps:
         with contextlib.suppress(Exception), np.errstate(all="ignore"):
             if found := step(evidence):
                 return found
     return None
+
+
+def _guess(evidence: Evidence) -> Explanation | None:
+    """A time limit may cut these searches short, so what they find earns no credit."""
+    found = _first(_LATER_STEPS, evidence)
+    return found and Explanation([Slip(s.name, s.hint) for s in found.slips], (), found.is_either)
 
 
 def describe(evidence: Evidence) -> str:
@@ -130,14 +149,15 @@ def _by_compound(evidence: Evidence) -> Explanation | None:
     return Explanation([Slip(suspect.name, suspect.hint) for suspect in found[0]])
 
 
-# Those that can decide a mark come before the first that a time limit can cut short, `_by_derived`.
-_STEPS: tuple[Callable[[Evidence], Explanation | None], ...] = (
+_SURE_STEPS: tuple[_Step, ...] = (
     _by_catalogue,
     _by_plain_fault,
     patterns.by_lazy_result,
     related.by_relation,
     related.by_mistake_and_relation,
     _by_double,
+)
+_LATER_STEPS: tuple[_Step, ...] = (
     _by_derived,
     _by_crash,
     related.by_two_relations,

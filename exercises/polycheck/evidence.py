@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from .relations import Pair, plain, sizes_of
 from .suspects import Suspect, alike, gives_nothing, shows
@@ -46,6 +46,9 @@ class Evidence:
     doubles: Callable[[], Iterable[tuple[Suspect, Suspect, Suspect]]] = tuple
     # Derived slips, made in the catalogued mistakes: each with the mistake that it was made in.
     compounds: Callable[[], Iterable[tuple[Suspect, Suspect]]] = tuple
+    # A class repeats itself, so the outcome of the longer searches is kept by fingerprint.
+    fingerprint: Callable[[], str | None] = lambda: None
+    guesses: dict[str, Explanation | None] = field(default_factory=dict)
 
     @functools.cached_property
     def shown(self) -> Trial | None:

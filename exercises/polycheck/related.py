@@ -8,7 +8,7 @@ from . import patterns, relations
 from .evidence import Evidence, Explanation, Slip
 from .lesser import lesser_slips
 from .relations import Pair, Relation, agrees, plain
-from .suspects import Suspect, gives_nothing, is_beyond_chance, shows
+from .suspects import Suspect, gives_nothing, is_beyond_chance, proves_nothing, shows
 from .trials import Trial
 from .typical import is_special_case, kind_of
 
@@ -145,7 +145,7 @@ def _proof(
             return None
         elif gives_nothing(trial) or (is_special_case(trial) and not shows(trial, trial.got)):
             skipped += 1
-        elif not (base and (base.behave(trial).error or base.is_arbitrary(trial))):
+        elif not (base and proves_nothing(trial, base)):
             return None
     is_enough = (len(telling) > 1 and is_beyond_chance(telling)) or (is_one_enough and telling)
     return proof if is_enough and skipped <= len(proof) else None

@@ -67,7 +67,7 @@ def plain(value: Any) -> Any:
 
 
 def agrees(pair: Pair | None, rules: Rules, is_rough: bool = False) -> bool:
-    if pair is None:
+    if pair is None or pair.base is None:
         return False
     base, got, atol = pair.base, pair.got, max(rules.atol, 4 * rules.resembles * is_rough)
     if _is_numeric(base) and _is_numeric(got):
@@ -96,7 +96,9 @@ def _first_of_several(parts: Any) -> Any:
 
 
 def _flat(array: Any) -> Any:
-    return array.reshape(-1) if array.ndim == 2 and 1 in array.shape else None
+    if array.ndim != 2 or 1 not in array.shape:
+        raise ValueError
+    return array.reshape(-1)
 
 
 _SIGNS = (

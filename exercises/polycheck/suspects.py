@@ -81,7 +81,7 @@ def loose_match(trials: Sequence[Trial], suspect: Suspect) -> Match | None:
         elif rules.resembles and alike(mistaken, trial.got, rules, rules.resembles):
             found.same.append(trial)
             (found.excused if suspect.is_arbitrary(trial) else found.rough).append(trial)
-        elif (mistaken.error and shows(trial, trial.got)) or suspect.is_arbitrary(trial):
+        elif proves_nothing(trial, suspect):
             found.excused.append(trial)
         elif gives_nothing(trial):
             found.rest.append(trial)
@@ -91,6 +91,13 @@ def loose_match(trials: Sequence[Trial], suspect: Suspect) -> Match | None:
         else:
             return None
     return found if 3 * special <= len(found.same) and _is_convincing(trials, found) else None
+
+
+def proves_nothing(trial: Trial, suspect: Suspect) -> bool:
+    """Where one spelling of a mistake crashes, another may return something wrong."""
+    if suspect.behave(trial).error:
+        return shows(trial, trial.got)
+    return suspect.is_arbitrary(trial)
 
 
 def _is_convincing(trials: Sequence[Trial], found: Match) -> bool:

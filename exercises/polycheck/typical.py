@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from .compare import is_number
 from .trials import Trial
 from .values import unpack
 
@@ -36,8 +37,9 @@ def smallest_failure(trials: Sequence[Trial]) -> Trial | None:
         is_detail = bool(trial.expected.error) or kind_of(trial) in DETAILS
         arguments = plain_arguments(trial)
         size = sum(map(_size, arguments))
-        oddness = _oddness(arguments, trial.expected.value)
-        digits = len(repr(arguments)) if size <= _READABLE else 0
+        expected = trial.expected.value
+        oddness = _oddness(arguments, expected) + (is_number(expected) and expected == 0)
+        digits = sum(map(_digits, arguments)) if size <= _READABLE else 0
         return is_detail, -kinds[kind_of(trial)], size > _READABLE, oddness, digits, size
 
     return min(failures, key=rank)
@@ -57,7 +59,11 @@ def _is_odd(value: Any) -> bool:
         return bool(min(value.shape) < 2 or value.shape[0] == value.shape[1])
     if isinstance(value, np.ndarray | list | tuple):
         return len(value) < 2
-    return type(value) in (int, float) and value in (0, 1)
+    return is_number(value) and value in (0, 1)
+
+
+def _digits(value: Any) -> int:
+    return len(repr(value.tolist() if isinstance(value, np.ndarray) else value))
 
 
 def _size(value: Any) -> int:

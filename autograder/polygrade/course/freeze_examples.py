@@ -1,5 +1,6 @@
 """Freeze what the reference and the wrong answers do on a function's public examples."""
 
+import contextlib
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
@@ -15,7 +16,7 @@ from polygrade.grader.judge.lineup import Wrong, lineup
 from polygrade.grader.judge.student import expected_result
 from polygrade.model.errors import PolygradeError
 
-_MOST_BYTES = 24_000  # of one exercise's derived slips
+_MOST_BYTES = 16_000  # of one exercise's derived slips
 
 
 def freeze_examples(exercise: Function, reference: Any) -> dict[str, Any]:
@@ -24,14 +25,16 @@ def freeze_examples(exercise: Function, reference: Any) -> dict[str, Any]:
     rules, wrong = exercise.rules, lineup(exercise, reference)
     expected = [expected_result(exercise, reference, case) for case in exercise.examples]
     trials = [Trial(c, e, e, rules) for c, e in zip(exercise.examples, expected, strict=True)]
-    has_target = not rules.form_only
+    has_target, slips = not rules.form_only, list[dict[str, Any]]()
+    with contextlib.suppress(Exception):  # a self-check is of use without them
+        slips += _slips(wrong.derived, trials) if has_target else ()
     return {
         "kind": "function",
         "rules": asdict(rules),
         "parameters": wrong.parameters,
         "examples": [[case, observe(reference, case, rules)] for case in exercise.examples],
         "mistakes": [_frozen(mistake, trials) for mistake in wrong.catalogue if has_target],
-        "slips": list(_slips(wrong.derived, trials)) if has_target else [],
+        "slips": slips,
     }
 
 

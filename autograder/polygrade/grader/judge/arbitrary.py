@@ -38,7 +38,8 @@ def is_arbitrary(answer: Callable[..., Any], trial: Trial, result: Observed) -> 
         try:
             return answer(*arguments)
         finally:
-            sys.setprofile(earlier)
+            # cProfile's hook is no function, and must put itself back.
+            getattr(earlier, "enable", lambda: sys.setprofile(earlier))()
 
     nudged = unpack_result(observe(watched, pack(_nudged(plain_arguments(trial))), trial.rules))
     is_singular = any(condition > _SINGULAR for condition in conditions)

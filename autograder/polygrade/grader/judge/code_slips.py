@@ -8,6 +8,8 @@ import copy
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from polygrade.grader.judge.rewriting import Rewrite
+
 _Rewrites = Iterator[tuple[str, ast.AST]]
 
 # Each completes "The results match code in which ...".
@@ -120,8 +122,21 @@ _MOST_SWAPS = 80
 _NUMPY = "__import__('numpy')"
 
 
-def slips_in(node: ast.AST, parameters: Sequence[str]) -> _Rewrites:
-    """A label is a key of HINTS, or is made of parameters. `hint_for` knows both."""
+def rewrite_of(parameters: Sequence[str]) -> Rewrite:
+    """Its labels are keys of HINTS, or are made of parameters. `hint_for` knows both."""
+    swaps: dict[int, list[tuple[str, ast.AST]]] = {}
+
+    def rewrite(node: ast.AST) -> _Rewrites:
+        yield from _slips_in(node)
+        yield from _mixed_up(node, parameters)
+        if isinstance(node, ast.FunctionDef):  # which is met before the names in it
+            swaps.update(_wrong_variables(node, parameters))
+        yield from swaps.get(id(node), ())
+
+    return rewrite
+
+
+def _slips_in(node: ast.AST) -> _Rewrites:
     match node:
         case ast.BinOp():
             yield from _of_arithmetic(node)
@@ -160,12 +175,9 @@ def slips_in(node: ast.AST, parameters: Sequence[str]) -> _Rewrites:
         case ast.FunctionDef():
             yield from _misplaced_in_loops(node)
             yield from _everywhere(node)
-            yield from _wrong_variables(node)
         case ast.Assign(targets=[ast.Name()], value=ast.Call() as call):
             for sign in "+-":
                 yield "off_by_one", _with(node, value=_code(f"{{}} {sign} 1", call))
-    if isinstance(node, ast.expr):
-        yield from _mixed_up(node, parameters)
 
 
 def _with(node: Any, **fields: Any) -> Any:
@@ -336,36 +348,35 @@ def _everywhere(function: ast.FunctionDef) -> _Rewrites:
     nodes = [node for statement in function.body for node in ast.walk(statement)]
     places: dict[str, dict[int, Any]] = {}
     for node in (node for node in nodes if isinstance(node, ast.expr)):
-        for label, replacement in slips_in(node, ()):
+        for label, replacement in _slips_in(node):
             places.setdefault(label, {}).setdefault(id(node), replacement)
     for label, replacements in places.items():
         if len(replacements) > 1 and label not in _SWEEPING:
             yield label, copy.deepcopy(function, dict(replacements))
 
 
-def _wrong_variables(function: ast.FunctionDef) -> _Rewrites:
+def _wrong_variables(
+    function: ast.FunctionDef, parameters: Sequence[str]
+) -> dict[int, list[tuple[str, ast.AST]]]:
+    """For each use of a variable, by its id, the others that have a value by then."""
     names = [n for statement in function.body for n in ast.walk(statement) if type(n) is ast.Name]
     since = {parameter.arg: 0 for parameter in function.args.args}
     for name in sorted(names, key=lambda name: name.lineno):
         if type(name.ctx) is ast.Store:
             since.setdefault(name.id, name.lineno)
-    swaps = [
-        (name, other)
+    swaps = {
+        id(name): [
+            (f"{other}_misused" if other in parameters else "wrong_variable", _with(name, id=other))
+            for other, line in since.items()
+            if other != name.id and line < name.lineno
+        ]
         for name in names
-        for other, line in since.items()
-        if type(name.ctx) is ast.Load
-        and name.id in since
-        and name.id != other
-        and line < name.lineno
-    ]
-    for name, other in swaps if len(swaps) <= _MOST_SWAPS else ():
-        yield (
-            "wrong_variable" if since[other] else f"{other}_misused",
-            copy.deepcopy(function, {id(name): _with(name, id=other)}),
-        )
+        if type(name.ctx) is ast.Load and name.id in since
+    }
+    return swaps if sum(map(len, swaps.values())) <= _MOST_SWAPS else {}
 
 
-def _mixed_up(node: ast.expr, parameters: Sequence[str]) -> _Rewrites:
+def _mixed_up(node: ast.AST, parameters: Sequence[str]) -> _Rewrites:
     """One argument used for a like one, in all of a call or an operation that uses several."""
     if not isinstance(node, ast.Call | ast.BinOp):
         return

@@ -40,7 +40,7 @@ def earned(
         return kept / sum(check.weight for check in checks)
 
     credits = [c for c in map(credit, explanation.slips if explanation else ()) if c is not None]
-    if not (explanation and credits):
+    if not (explanation and credits and explanation.slips[0].is_catalogued):
         return share
     at_least = min(share, *credits)
     # Anyone can return what a mistake returns on the public examples.

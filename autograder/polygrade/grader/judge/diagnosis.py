@@ -10,8 +10,8 @@ from polycheck.trials import Trial, result_text
 from polycheck.values import Plot
 from polygrade.checks import Function
 from polygrade.grader.judge.credit import credited, earned, share_of
+from polygrade.grader.judge.digests import unnamed
 from polygrade.grader.judge.lineup import lineup
-from polygrade.grader.judge.unnamed import unnamed
 from polygrade.model.code import missing_name
 from polygrade.model.marks import Check, Example, Outcome, Sketch, Verdict
 

@@ -6,14 +6,15 @@ import types
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from polycheck.evidence import Evidence
+from polycheck.evidence import Evidence, Explanation
 from polycheck.suspects import Suspect, alike
 from polycheck.trials import Trial
 from polycheck.values import unpack
 from polygrade.checks import Function
 from polygrade.grader.judge.arbitrary import is_arbitrary
 from polygrade.grader.judge.argument_slips import ArgumentSlip, argument_slips
-from polygrade.grader.judge.code_slips import HINTS, hint_for, is_vague, slips_in
+from polygrade.grader.judge.code_slips import HINTS, hint_for, is_vague, rewrite_of
+from polygrade.grader.judge.digests import fingerprint, trial_key
 from polygrade.grader.judge.known import behaviour, known_result
 from polygrade.grader.judge.leash import for_a_while, limited
 from polygrade.grader.judge.rewriting import mutants
@@ -30,7 +31,8 @@ class Lineup:
     def __init__(self, exercise: Function, reference: Any) -> None:
         self._exercise = exercise
         self._reference = reference
-        self._arbitrary: dict[tuple[Any, int], bool] = {}
+        self._arbitrary: dict[tuple[Any, str], bool] = {}
+        self._guesses: dict[str, Explanation | None] = {}
         self.parameters = _parameters(reference)
         self.catalogue = [Wrong(n, m.hint, m.answer) for n, m in exercise.mistakes.items()]
 
@@ -47,13 +49,15 @@ class Lineup:
             lambda: map(suspect, for_a_while(self.derived)),
             lambda: ((known[a], known[b], suspect(both)) for a, b, both in self._doubles),
             lambda: ((known[a], suspect(both)) for a, both in for_a_while(self._compounds)),
+            lambda: fingerprint(trials),
+            self._guesses,
         )
 
     def _suspect(self, wrong: Wrong, trials: Sequence[Trial]) -> Suspect:
         behave = functools.cache(behaviour(wrong.answer, trials))
 
         def arbitrary(trial: Trial) -> bool:
-            key = wrong.answer, hash(repr((trial.arguments, trial.rules)))
+            key = wrong.answer, trial_key(trial)
             if key not in self._arbitrary:
                 self._arbitrary[key] = is_arbitrary(wrong.answer, trial, behave(trial))
             return self._arbitrary[key]
@@ -106,7 +110,9 @@ class Lineup:
         return list(argument_slips([dict(zip(self.parameters, c, strict=False)) for c in cases]))
 
     def _made(self, slip: ArgumentSlip, answer: Any) -> Wrong:
-        return Wrong(slip.name, slip.hint, limited(slip.made_in(answer, self.parameters)))
+        made = limited(slip.made_in(answer, self.parameters))
+        # A small number that is truncated is also ignored, which says more.
+        return Wrong(slip.name, slip.hint, made, is_vague=slip.name.endswith("_truncated"))
 
 
 @functools.lru_cache(maxsize=256)
@@ -148,7 +154,7 @@ def _rewritten(reference: Any) -> Iterator[Wrong]:
 
 def _rewrites_of(code: Any) -> Iterator[Wrong]:
     parameters = _parameters(code)
-    for mutant in mutants(code, lambda node: slips_in(node, parameters)):
+    for mutant in for_a_while(mutants(code, rewrite_of(parameters))):
         yield Wrong(
             mutant.label, hint_for(mutant.label, parameters), mutant.answer, is_vague(mutant.label)
         )

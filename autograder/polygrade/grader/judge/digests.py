@@ -1,5 +1,6 @@
-"""Record an answer that has no name, so that the report can group it with those like it."""
+"""Digests of what an answer did, by which answers that behave alike are found."""
 
+import contextlib
 import functools
 import hashlib
 import sys
@@ -10,7 +11,9 @@ from typing import Any
 import numpy as np
 
 from polycheck.relations import plain
+from polycheck.suspects import detail_of
 from polycheck.trials import Trial
+from polycheck.typical import kind_of
 from polycheck.values import Plot, show
 from polygrade.checks import Function
 from polygrade.model.marks import Check, Unnamed
@@ -25,8 +28,28 @@ def unnamed(exercise: Function, trials: Sequence[Trial], checks: Sequence[Check]
     parts: list[Any] = [_outline(trial) for trial in examples]
     if not is_told_apart:
         parts += [check.passed for check in checks]
-    digest = hashlib.sha256(repr(parts).encode(errors="replace")).hexdigest()[:12]
-    return Unnamed(digest, *_declaration(exercise), needs_example=not is_told_apart)
+    return Unnamed(_digest(parts)[:12], *_declaration(exercise), needs_example=not is_told_apart)
+
+
+def fingerprint(trials: Sequence[Trial]) -> str | None:
+    """Of everything that a diagnosis reads, to five digits."""
+    with contextlib.suppress(Exception):
+        return _digest(
+            [
+                (trial_key(t), _outline(t), kind_of(t), detail_of(t, t.got), type(t.got.value))
+                for t in trials
+            ]
+            + [t.got.error.source for t in trials if t.got.error]
+        )
+    return None
+
+
+def trial_key(trial: Trial) -> str:
+    return _digest((trial.arguments, trial.rules))
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(repr(value).encode(errors="replace")).hexdigest()
 
 
 def _outline(trial: Trial) -> Any:
@@ -43,7 +66,7 @@ def _rounded(value: Any, noise: float) -> Any:
         return len(value.points), len(value.curves), value.trimmings
     value = plain(value)
     if isinstance(value, np.ndarray) and value.dtype.kind == "f":
-        numbers = value.flat[:_MOST_NUMBERS].tolist()
+        numbers = value.flat[:: value.size // _MOST_NUMBERS + 1].tolist()
         return value.shape, [f"{0 if abs(number) < noise else number:.5g}" for number in numbers]
     if isinstance(value, list | tuple):
         return [_rounded(item, noise) for item in value[:_MOST_NUMBERS]]
