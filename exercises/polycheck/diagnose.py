@@ -1,7 +1,7 @@
 """Name what is wrong with an answer, from what it did. docs/diagnosis.md gives the order."""
 
 import contextlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
@@ -113,10 +113,12 @@ def _by_derived(evidence: Evidence) -> Explanation | None:
     if not evidence.probe:
         return None
     crash = crash_of(evidence, evidence.ordinary)
-    suspects = (
-        s for s in evidence.derived() if not crash or s.name == crash[0] or crash[0] in OPEN
-    )
-    matches = [m for suspect in suspects if (m := _derived_match(evidence, suspect))]
+
+    def matches_among(suspects: Iterable[Suspect]) -> list[Match]:
+        fitting = (s for s in suspects if not crash or crash[0] in (s.name, *OPEN))
+        return [match for suspect in fitting if (match := _derived_match(evidence, suspect))]
+
+    matches = matches_among(evidence.derived()) or matches_among(evidence.sweeping())
     best = _surest([match for match in matches if not match.suspect.is_vague] or matches)
     if len(best) > 1:
         slips = [Slip(match.suspect.name, match.suspect.hint) for match in best[:_MOST_CAUSES]]

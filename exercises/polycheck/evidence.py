@@ -42,6 +42,8 @@ class Evidence:
     catalogue: Sequence[Suspect]
     # Slips made in the reference. They cost the most, so they are asked for only when needed.
     derived: Callable[[], Iterable[Suspect]] = tuple
+    # More of them, whose hints say little.
+    sweeping: Callable[[], Iterable[Suspect]] = tuple
     # Two catalogued mistakes, and what an answer with both does.
     doubles: Callable[[], Iterable[tuple[Suspect, Suspect, Suspect]]] = tuple
     # Derived slips, made in the catalogued mistakes: each with the mistake that it was made in.

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from polycheck.calls import observe, unpack_result
+from polycheck.calls import describe, observe, unpack_result
 from polycheck.suspects import shows
 from polycheck.trials import Trial
 from polygrade.checks import Function
@@ -16,7 +16,9 @@ from polygrade.grader.judge.lineup import Wrong, lineup
 from polygrade.grader.judge.student import expected_result
 from polygrade.model.errors import PolygradeError
 
-_MOST_BYTES = 16_000  # of one exercise's derived slips
+_MOST_BYTES = 24_000  # of one exercise's derived slips
+_LARGEST_EXAMPLE = 1500  # bytes. One that is larger is too slow to try a hundred slips on.
+_CRASH = [None, describe(Exception()), False]
 
 
 def freeze_examples(exercise: Function, reference: Any) -> dict[str, Any]:
@@ -33,40 +35,47 @@ def freeze_examples(exercise: Function, reference: Any) -> dict[str, Any]:
         "rules": asdict(rules),
         "parameters": wrong.parameters,
         "examples": [[case, observe(reference, case, rules)] for case in exercise.examples],
-        "mistakes": [_frozen(mistake, trials) for mistake in wrong.catalogue if has_target],
+        "mistakes": [_mistake(mistake, trials) for mistake in wrong.catalogue if has_target],
         "slips": slips,
     }
 
 
-def _frozen(wrong: Wrong, trials: Sequence[Trial]) -> dict[str, Any]:
+def _results(wrong: Wrong, trials: Sequence[Trial]) -> list[Any]:
     """None stands for the reference's result."""
-    results, arbitrary = [], []
-    for number, trial in enumerate(trials):
-        packed = observe(wrong.answer, trial.arguments, trial.rules)
-        result = unpack_result(packed)
-        is_wrong = shows(trial, result)
-        results.append(packed if is_wrong else None)
-        if is_wrong and not result.error and is_arbitrary(wrong.answer, trial, result):
-            arbitrary.append(number)
+    results = (observe(wrong.answer, trial.arguments, trial.rules) for trial in trials)
+    return [r if shows(t, unpack_result(r)) else None for t, r in zip(trials, results, strict=True)]
+
+
+def _mistake(wrong: Wrong, trials: Sequence[Trial]) -> dict[str, Any]:
+    results = _results(wrong, trials)
+    arbitrary = [
+        number
+        for number, (trial, result) in enumerate(zip(trials, results, strict=True))
+        if _has_value(result) and is_arbitrary(wrong.answer, trial, unpack_result(result))
+    ]
     frozen = {"name": wrong.name, "hint": wrong.hint, "results": results}
-    more = {"arbitrary": arbitrary, "vague": wrong.is_vague}
-    return frozen | {key: value for key, value in more.items() if value}
+    return frozen | ({"arbitrary": arbitrary} if arbitrary else {})
+
+
+def _has_value(result: Any) -> bool:
+    return result is not None and not unpack_result(result).error
 
 
 def _slips(derived: Sequence[Wrong], trials: Sequence[Trial]) -> Iterator[dict[str, Any]]:
     """Those that give a wrong result, as far as there is room. A crash tells nothing apart."""
     room, seen = _MOST_BYTES, set()
-    for wrong in for_a_while(derived, seconds=5):
-        frozen = _frozen(wrong, trials)
-        results = frozen["results"]
-        if not any(result and result[1] is None for result in results):
+    large = [n for n, t in enumerate(trials) if len(repr(t.arguments)) > _LARGEST_EXAMPLE]
+    for wrong in for_a_while(derived, seconds=2):
+        tried = iter(_results(wrong, [t for n, t in enumerate(trials) if n not in large]))
+        results = [None if number in large else next(tried) for number in range(len(trials))]
+        if not any(map(_has_value, results)):
             continue
         # An error's message may quote the reference.
-        frozen["results"] = [
-            [None, [r[1][0][:1], "", 0, ""], False] if r and r[1] else r for r in results
-        ]
+        results = [_CRASH if result and not _has_value(result) else result for result in results]
+        frozen = {"name": wrong.name, "hint": wrong.hint, "results": results}
         text = json.dumps(frozen)
         if text not in seen and len(text) <= room:
             seen.add(text)
             room -= len(text)
-            yield frozen
+            more = {"vague": wrong.is_vague, "arbitrary": large}
+            yield frozen | {key: value for key, value in more.items() if value}

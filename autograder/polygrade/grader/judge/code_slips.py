@@ -122,14 +122,18 @@ _MOST_SWAPS = 80
 _NUMPY = "__import__('numpy')"
 
 
-def rewrite_of(parameters: Sequence[str]) -> Rewrite:
-    """Its labels are keys of HINTS, or are made of parameters. `hint_for` knows both."""
+def rewrite_of(parameters: Sequence[str], sweeping: bool) -> Rewrite:
+    """Either the slips that have a precise hint, or the many that have only a sweeping one.
+
+    The labels are keys of HINTS, or are made of parameters. `hint_for` knows both.
+    """
     swaps: dict[int, list[tuple[str, ast.AST]]] = {}
 
     def rewrite(node: ast.AST) -> _Rewrites:
-        yield from _slips_in(node)
-        yield from _mixed_up(node, parameters)
-        if isinstance(node, ast.FunctionDef):  # which is met before the names in it
+        yield from (slip for slip in _slips_in(node) if (slip[0] in _SWEEPING) == sweeping)
+        if not sweeping:
+            yield from _mixed_up(node, parameters)
+        elif isinstance(node, ast.FunctionDef):  # which is met before the names in it
             swaps.update(_wrong_variables(node, parameters))
         yield from swaps.get(id(node), ())
 
@@ -175,7 +179,7 @@ def _slips_in(node: ast.AST) -> _Rewrites:
         case ast.FunctionDef():
             yield from _misplaced_in_loops(node)
             yield from _everywhere(node)
-        case ast.Assign(targets=[ast.Name()], value=ast.Call() as call):
+        case ast.Assign(targets=[ast.Name()], value=ast.Call() as call) if not _is_library(call):
             for sign in "+-":
                 yield "off_by_one", _with(node, value=_code(f"{{}} {sign} 1", call))
 
@@ -231,6 +235,10 @@ def _of_arithmetic(node: ast.BinOp) -> _Rewrites:
 
 def _called(node: ast.Call) -> str:
     return str(getattr(node.func, "attr", getattr(node.func, "id", "")))
+
+
+def _is_library(node: ast.Call) -> bool:
+    return isinstance(node.func, ast.Attribute) and not node.func.attr.startswith(("arg", "index"))
 
 
 def _of_call(node: ast.Call) -> _Rewrites:

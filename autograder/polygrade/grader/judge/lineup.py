@@ -47,6 +47,7 @@ class Lineup:
             trials,
             [*known.values()],
             lambda: map(suspect, for_a_while(self.derived)),
+            lambda: map(suspect, for_a_while(self._sweeping)),
             lambda: ((known[a], known[b], suspect(both)) for a, b, both in self._doubles),
             lambda: ((known[a], suspect(both)) for a, both in for_a_while(self._compounds)),
             lambda: fingerprint(trials),
@@ -66,11 +67,18 @@ class Lineup:
 
     @functools.cached_property
     def derived(self) -> list[Wrong]:
+        changed = [self._made(slip, self._reference) for slip in self._argument_slips]
+        return [*changed, *self._rewritten(sweeping=False)]
+
+    @functools.cached_property
+    def _sweeping(self) -> list[Wrong]:
+        return self._rewritten(sweeping=True)
+
+    def _rewritten(self, sweeping: bool) -> list[Wrong]:
         """A figure takes too long to draw a hundred times."""
         if self._exercise.rules.draws or not callable(self._reference):
             return []
-        changed = [self._made(slip, self._reference) for slip in self._argument_slips]
-        return [*changed, *_rewritten(self._reference)]
+        return list(for_a_while(_rewritten(self._reference, sweeping)))
 
     @functools.cached_property
     def _compounds(self) -> list[tuple[str, Wrong]]:
@@ -133,16 +141,16 @@ def _parameters(function: Any) -> list[str]:
     return [p.name for p in parameters if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
 
 
-def _rewritten(reference: Any) -> Iterator[Wrong]:
+def _rewritten(reference: Any, sweeping: bool) -> Iterator[Wrong]:
     """The slip may also be in one of the functions that the reference calls."""
     if not inspect.isfunction(reference):
-        yield from _rewrites_of(reference)
+        yield from _rewrites_of(reference, sweeping)
         return
-    yield from (w._replace(answer=limited(w.answer)) for w in _rewrites_of(reference))
+    yield from (w._replace(answer=limited(w.answer)) for w in _rewrites_of(reference, sweeping))
     for name in reference.__code__.co_names:
         helper = reference.__globals__.get(name)
         is_own = inspect.isfunction(helper) and helper.__module__ == reference.__module__
-        for wrong in _rewrites_of(helper) if is_own and helper is not reference else ():
+        for wrong in _rewrites_of(helper, sweeping) if is_own and helper is not reference else ():
             # Its own parameters would mean nothing to a student.
             if wrong.name in HINTS:
                 names = reference.__globals__ | {name: wrong.answer}
@@ -152,9 +160,9 @@ def _rewritten(reference: Any) -> Iterator[Wrong]:
                 yield wrong._replace(answer=limited(caller))
 
 
-def _rewrites_of(code: Any) -> Iterator[Wrong]:
+def _rewrites_of(code: Any, sweeping: bool) -> Iterator[Wrong]:
     parameters = _parameters(code)
-    for mutant in for_a_while(mutants(code, rewrite_of(parameters))):
+    for mutant in mutants(code, rewrite_of(parameters, sweeping)):
         yield Wrong(
             mutant.label, hint_for(mutant.label, parameters), mutant.answer, is_vague(mutant.label)
         )
