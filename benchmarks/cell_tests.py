@@ -10,12 +10,12 @@ from benchmarks.standalone import standalone
 from polygrade.checks import Function, Question
 from polygrade.grader.judge.collect import Collected
 from polygrade.grader.judge.local import LocalSubject
-from polygrade.grader.judge.student import FunctionStudent
+from polygrade.grader.judge.student import TriedStudent
 from polygrade.grader.judge.suite import Suite
 
 # isort: split
 from polycheck.calls import observe
-from polycheck.values import pack
+from polycheck.packing import pack
 
 # Where a check judges a result by its own assertion, the cell asks for the reference's, roughly.
 _ROUGHLY = 1e-3
@@ -28,15 +28,15 @@ for arguments, expected, rules in recorded:
     got = calls.unpack_result(calls.observe({name}, arguments, compare.Rules(**rules)))
     problem = compare.difference(calls.unpack_result(expected), got, compare.Rules(**rules))
     assert problem is None, problem.text"""
-_READ_ANSWER = """from polycheck import answers, values
+_READ_ANSWER = """from polycheck import answers, packing, unpacking
 form = answers.Form(**{form!r})
-given = form.read(values.unpack(values.pack({name})))"""
+given = form.read(unpacking.unpack(packing.pack({name})))"""
 
 
 def function_test(exercise: Function, suite: Suite, collected: Collected, seed: str) -> str:
     """The calls that the checks make of the reference, with its results and their tolerances."""
     reference = suite.reference(exercise.name)
-    student = FunctionStudent(exercise, reference, LocalSubject(reference))
+    student = TriedStudent(exercise, reference, LocalSubject(reference))
     for check in collected.checks[exercise.name]:
         if failure := collected.run(check, student, seed):
             raise Invalid(f'the reference fails "{check.label}": {failure!r}')
@@ -54,9 +54,9 @@ def question_test(question: Question, suite: Suite, collected: Collected, course
     lines = [_READ_ANSWER.format(name=question.name, form=asdict(suite.form(question)))]
     if not collected.checks[question.name]:
         wanted = pack(suite.reference(question.name))
-        return f"{lines[0]}\nassert form.same(form.read(values.unpack({wanted!r})), given)"
+        return f"{lines[0]}\nassert form.same(form.read(unpacking.unpack({wanted!r})), given)"
     lines += ["import types", "student = types.SimpleNamespace(answer=lambda: given)"]
     for check in collected.checks[question.name]:
-        function: Any = check.item.function
+        function: Any = check.item and check.item.function
         lines += [standalone("hidden_check", function, course), "hidden_check(student)"]
     return "\n".join(lines)

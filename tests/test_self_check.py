@@ -5,7 +5,8 @@ import pytest
 
 from polycheck import public, views
 from polycheck.answers import BadForm, Form
-from polycheck.values import pack, unpack
+from polycheck.packing import pack
+from polycheck.unpacking import unpack
 from samples.answers import RIGHT, SLIPS
 
 CHOICE, MANY, ORDER = (

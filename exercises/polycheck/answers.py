@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from .compare import as_numbers, is_number
-from .values import show, unpack
+from .compare import as_numbers, is_number, without_labels
+from .showing import show
+from .unpacking import unpack
 
 _LONGEST_TEXT = 2_000
 _LONGEST_LIST = 200
@@ -36,6 +37,7 @@ class Form:
 
     def read(self, value: Any) -> Any:
         """The answer in its plain form. Raises BadForm."""
+        value = set(value) if isinstance(value, frozenset) else without_labels(value)
         if isinstance(value, str):
             value = value[:_LONGEST_TEXT].replace("−", "-").strip()
         if self.kind == "choice":
@@ -78,6 +80,7 @@ class Form:
 
     def _letters(self, value: Any) -> list[str]:
         several = self.many or self.ordered
+        value = value.tolist() if isinstance(value, np.ndarray) else value
         if isinstance(value, set) and self.ordered:
             raise BadForm("Order matters here, so give the letters as a list or as text.")
         if isinstance(value, list | tuple | set) and all(type(item) is str for item in value):
@@ -156,13 +159,13 @@ def _arithmetic(node: ast.expr) -> float:
 
 
 def _numbers(value: Any) -> Any:
-    if isinstance(value, np.ndarray):
+    if isinstance(value := without_labels(value), np.ndarray):
         value = value.tolist()
     return [_numbers(item) for item in value] if isinstance(value, list | tuple) else _number(value)
 
 
 def _shaped_like(like: Any, value: Any) -> Any:
-    if isinstance(value, np.ndarray):
+    if isinstance(value := without_labels(value), np.ndarray):
         value = value.tolist()
     if is_number(like):
         _number(None if isinstance(value, str) else value)

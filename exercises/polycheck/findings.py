@@ -7,8 +7,8 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from .answers import BadForm, Form, is_blank
 from .diagnose import Behaviour, name_mistake, smallest_failure
+from .showing import show
 from .trials import Trial
-from .values import show
 
 DONE = ("passed", "answered")
 T = TypeVar("T")

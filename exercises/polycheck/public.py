@@ -12,8 +12,10 @@ from typing import Any
 from .answers import BadForm, Form
 from .examples import try_function
 from .findings import Finding, Known, judge_answer
+from .packing import pack
 from .patience import TooLong, within
-from .values import pack, unpack
+from .unpacking import unpack
+from .variables import judge_variable
 
 CASES = Path(__file__).parent / "cases"
 _SECONDS = 30
@@ -75,8 +77,20 @@ def judge(name: str, exercise: dict[str, Any], namespace: Mapping[str, Any]) -> 
             return Finding(
                 "wrong", f"It ran for more than {seconds:g} seconds. Does a loop never end?"
             )
+    if exercise["kind"] == "variable":
+        finding = judge_variable(name, exercise, namespace[name])
+    else:
+        finding = _judge_question(exercise, namespace[name])
+    if finding.outcome == "answered" and finding.message:
+        return finding
+    if finding.outcome == "answered" and exercise.get("is_self_study"):
+        return Finding("answered", "The form is right. Compare it with the worked solution.")
+    return replace(finding, message=_ADVICE.get(finding.outcome, finding.message))
+
+
+def _judge_question(exercise: dict[str, Any], given: Any) -> Finding:
     mistakes = {m["name"]: Known(m["hint"], unpack(m["answer"])) for m in exercise["mistakes"]}
-    value, right = unpack(pack(namespace[name])), unpack(exercise.get("answer"))
+    value, right = unpack(pack(given)), unpack(exercise.get("answer"))
     form = Form(**exercise["form"])
     finding = judge_answer(form, value, right, mistakes)
     if finding.outcome in ("answered", "wrong") and not finding.mistake:
@@ -85,6 +99,4 @@ def judge(name: str, exercise: dict[str, Any], namespace: Mapping[str, Any]) -> 
                 return Finding("wrong", misfit)
             if ignored := form.ignored(form.read(value)):
                 return Finding(finding.outcome, " ".join(ignored))
-    if finding.outcome == "answered" and exercise.get("is_self_study"):
-        return Finding("answered", "The form is right. Compare it with the worked solution.")
-    return replace(finding, message=_ADVICE.get(finding.outcome, finding.message))
+    return finding

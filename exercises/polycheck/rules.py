@@ -14,3 +14,5 @@ class Rules:
     resembles: float = 0.0
     draws: bool = False
     form_only: bool = False
+    prints: bool = False
+    ordered: bool | None = None

@@ -3,19 +3,12 @@
 import contextlib
 import json
 
-import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from hypothesis.extra import numpy as arrays
 from msgspec import msgpack
 
 from courses import PLAIN, plain_course
-from polycheck.answers import BadForm, Form
-from polycheck.calls import Observed, unpack_result
-from polycheck.compare import difference
-from polycheck.rules import Rules
-from polycheck.values import Plot, pack, show, unpack
 from polygrade.course.compile import compile_assignment
 from polygrade.course.settings import Course
 from polygrade.grader.repair import rebuild
@@ -24,57 +17,9 @@ from polygrade.model.notebook import Cell
 from polygrade.sandbox import wire
 from polygrade.system.ipynb import read_cells
 
-TAGS = [
-    "list",
-    "tuple",
-    "set",
-    "dict",
-    "array",
-    "int",
-    "plot",
-    "blank",
-    "opaque",
-    "<f8",
-    "|b1",
-    "O",
-]
 LEAVES = (
     st.none() | st.booleans() | st.floats() | st.integers(-(2**63), 2**63 - 1) | st.text(max_size=8)
 )
-PACKED = st.recursive(
-    LEAVES | st.sampled_from([*TAGS, "AAAAAAAA8D8="]),
-    lambda inner: (
-        st.lists(inner, max_size=4)
-        | st.builds(
-            lambda tag, rest: [tag, *rest], st.sampled_from(TAGS), st.lists(inner, max_size=3)
-        )
-        | st.dictionaries(st.text(max_size=2), inner, max_size=2)
-    ),
-    max_leaves=12,
-)
-VALUES = st.recursive(
-    LEAVES
-    | st.integers()
-    | arrays.arrays(
-        st.sampled_from(["f8", "i4", "?"]), arrays.array_shapes(min_side=0, max_side=3)
-    ),
-    lambda inner: (
-        st.lists(inner, max_size=4)
-        | st.tuples(inner, inner)
-        | st.dictionaries(st.text(max_size=2), inner, max_size=2)
-    ),
-    max_leaves=8,
-)
-EXPECTED = [
-    1.5,
-    True,
-    "a",
-    [1.0, 2.0],
-    np.eye(2),
-    ([1.0], 2),
-    {"a": 1},
-    Plot([np.eye(2)], np.eye(2), []),
-]
 GENUINE = wire.frame(
     wire.CellRan(1, [wire.Stream("stdout", "x"), wire.Display({"a": "b"})], wire.Error("E", "m"))
 )
@@ -112,34 +57,6 @@ def test_nesting_and_false_lengths_are_refused(body):
 def test_an_oversized_message_is_refused_from_its_header():
     with pytest.raises(ValueError, match="too large"):
         wire.take_reply(bytearray(b"\x7f\xff\xff\xff"))
-
-
-@settings(max_examples=500)
-@given(PACKED)
-def test_whatever_unpacks_can_be_compared_shown_and_read(data):
-    try:
-        got = unpack_result([data, None, False])
-    except ValueError:
-        return
-    assert len(show(got.value)) <= 600
-    for expected in EXPECTED:
-        difference(Observed(expected), got, Rules(typed=True))
-    for form in (
-        Form("choice", "AB"),
-        Form("number"),
-        Form("array"),
-        Form("cases", like=pack(([0.0],)), most=2),
-    ):
-        with contextlib.suppress(BadForm):
-            form.read(got.value)
-
-
-@settings(max_examples=200)
-@given(VALUES)
-def test_data_crosses_unchanged(value):
-    crossed = unpack(msgpack.decode(msgpack.encode(pack(value))))
-    assert repr(pack(crossed)) == repr(pack(value))
-    assert difference(Observed(crossed), Observed(unpack(pack(value))), Rules(typed=True)) is None
 
 
 KEYS = st.sampled_from(

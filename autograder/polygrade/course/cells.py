@@ -48,10 +48,17 @@ def compile_cells(
             own = next(
                 (a for a in code if cells[a].grade_id == f"{cell.grade_id}_answer"), code[-1]
             )
-            reference = reference_code(cell.grade_id, solutions)
-            cells[own] = replace(cells[own], reference_source=reference)
+            is_computed = not callable(getattr(solutions, cell.grade_id))
+            if not (is_computed and _has_own_solution(cells[own])):
+                reference = reference_code(cell.grade_id, solutions)
+                cells[own] = replace(cells[own], reference_source=reference)
         waiting = []
     return with_questions(cells, images)
+
+
+def _has_own_solution(cell: MasterCell) -> bool:
+    """A master may work a value out from the notebook's own names, as a student would."""
+    return cell.solved_source != cell.released.source and "solutions" not in cell.solved_source
 
 
 def _compile(notebook: str, cell: Stages, calls: SelfChecks, has_checks: bool) -> MasterCell:

@@ -5,13 +5,16 @@ from typing import Any
 
 import numpy as np
 
+from polycheck.packing import pack
 from polycheck.saved import fingerprint
-from polycheck.values import pack, unpack
-from polygrade.checks import Function, Question
+from polycheck.trials import objects_in
+from polycheck.unpacking import unpack
+from polycheck.variables import emptied
+from polygrade.checks import Function, Question, Tried, Variable
 from polygrade.course.freeze_examples import freeze_examples
 from polygrade.grader.judge.suite import Suite, quietly
 from polygrade.model.assignment import Assignment, Marking, Runs
-from polygrade.model.errors import PolygradeError
+from polygrade.model.errors import BrokenCheck, CannotCross, PolygradeError
 
 
 def freeze(assignment: Assignment, suite: Suite, with_answers: bool = False) -> dict[str, Any]:
@@ -24,15 +27,21 @@ def freeze(assignment: Assignment, suite: Suite, with_answers: bool = False) -> 
             has_points = name in graded
             exercise = suite.exercises.get(name)
             if isinstance(exercise, Function):
-                with quietly():
-                    frozen = freeze_examples(exercise, suite.reference(name))
+                try:
+                    with quietly():
+                        frozen = freeze_examples(exercise, suite.reference(name))
+                except CannotCross as error:
+                    raise PolygradeError(f"in an example of {name}, {error}.") from None
                 frozen["seconds"] = assignment.limits.seconds
+            elif isinstance(exercise, Variable):
+                frozen = _variable(exercise, suite.reference(name), with_answers or not has_points)
             elif isinstance(exercise, Question):
                 if has_points == (exercise.practice is not None):
                     raise PolygradeError(f"{name} needs points or `practice=`, and not both.")
                 frozen = _question(exercise, suite, with_answers or not has_points)
             else:
                 raise PolygradeError(f"no check file declares the exercise {name}.")
+            _require_crossing(suite, name)
             exercises[name] = {"graded": has_points, **frozen} | (
                 {"is_self_study": True} if with_answers else {}
             )
@@ -55,6 +64,24 @@ def _outline(assignment: Assignment) -> dict[str, Any]:
         "skipped": [c.grade_id for c in cells if skip_tags.intersection(c.released.tags)],
         "written": {cell.grade_id: cell.released.type == "code" for cell in written},
     }
+
+
+def _require_crossing(suite: Suite, name: str) -> None:
+    """Refuse now what would otherwise keep every student's mark waiting."""
+    if isinstance(suite.exercises[name], Tried):
+        try:
+            suite.trials(name)
+        except CannotCross as error:
+            raise PolygradeError(f"in a check of {name}, {error}.") from None
+        except BrokenCheck:
+            pass  # `verify` reports these
+
+
+def _variable(variable: Variable, reference: Any, with_answer: bool) -> dict[str, Any]:
+    value = unpack(pack(reference))
+    frozen = {"kind": "variable", "rules": asdict(variable.rules), "like": pack(emptied(value))}
+    is_shown = with_answer and not (objects_in(value) or variable.rules.form_only)
+    return frozen | {"mistakes": []} | ({"answer": pack(reference)} if is_shown else {})
 
 
 def _question(question: Question, suite: Suite, with_answer: bool) -> dict[str, Any]:

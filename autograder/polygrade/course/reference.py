@@ -1,27 +1,44 @@
 """The reference answer as code that runs on its own in a notebook cell."""
 
 import ast
+import contextlib
 import functools
-import inspect
 import itertools
-from pathlib import Path
 from types import ModuleType
+from typing import Any
 
-from polycheck.values import pack, show, unpack
-from polygrade.model.code import compiles, needed_statements
+from polycheck.packing import pack
+from polycheck.showing import show
+from polycheck.unpacking import unpack
+from polygrade.grader.judge.origin import home_source, making
+from polygrade.model.code import compiles, text_of
 
 
 def reference_code(name: str, solutions: ModuleType) -> str:
     """The definition of `name`, after the imports and helpers that it needs."""
     reference = getattr(solutions, name)
-    if not inspect.isfunction(reference):
-        return f"{name} = {show(unpack(pack(reference)), width=100_000)}"
-    source = _without_annotations(Path(inspect.getfile(reference)).read_text(encoding="utf-8"))
+    if not callable(reference) and (literal := _literal(reference)):
+        return f"{name} = {literal}"
+    source = _without_annotations(home_source(name, solutions))
     code = ""
-    for statement in needed_statements({name, reference.__name__}, ast.parse(source).body):
-        gap = "\n\n\n" if isinstance(statement, ast.FunctionDef) else "\n"
-        code += f"{gap}{ast.get_source_segment(source, statement)}"
+    for statement in making({name, getattr(reference, "__name__", name)}, source):
+        is_definition = isinstance(statement, ast.FunctionDef | ast.ClassDef)
+        text = (
+            text_of(statement, source)
+            if is_definition
+            else ast.get_source_segment(source, statement)
+        )
+        code += "\n" * (3 if is_definition else 1) + (text or "")
     return code.strip()
+
+
+def _literal(value: Any) -> str:
+    """Its text, if that is short and says all of it."""
+    text = show(unpack(pack(value)), width=5_000)
+    with contextlib.suppress(SyntaxError, ValueError):
+        ast.literal_eval(text.replace("np.array", ""))
+        return text
+    return ""
 
 
 @functools.lru_cache(maxsize=32)

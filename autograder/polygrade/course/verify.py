@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from polycheck.findings import DONE, Finding
+from polycheck.packing import pack
 from polycheck.public import judge as self_check
-from polycheck.values import pack, unpack
+from polycheck.unpacking import unpack
 from polygrade.checks import Exercise, Function, Question
 from polygrade.course.freeze import freeze
 from polygrade.course.settings import Course

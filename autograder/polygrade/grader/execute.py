@@ -7,7 +7,6 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from polygrade.checks import Function
 from polygrade.grader.corrections import Correction
 from polygrade.grader.judge.confined import ConfinedSubject
 from polygrade.grader.judge.lender import Lender
@@ -70,7 +69,7 @@ def execute(
             verdict, obstacles = _judge(name, suite, session, on_loan)
             execution.verdicts[position] = verdict
             execution.obstacles[position] = [*execution.obstacles.get(position, []), *obstacles]
-            if verdict.share not in (1, None) and isinstance(suite.exercises[name], Function):
+            if verdict.share not in (1, None) and suite.can_lend(name):
                 on_loan[name] = suite.reference(name)
     return execution
 

@@ -5,6 +5,7 @@ import re
 import textwrap
 import warnings
 from collections.abc import Iterator
+from types import CodeType
 
 _LONGEST = 100_000
 _DEFINITION = re.compile(r"^(?:(?:async +)?def +|class +|(?=\w+ *(?::[^=\n]+)?=[^=]))(\w+)", re.M)
@@ -84,3 +85,10 @@ def missing_name(error_message: str) -> str:
     """The name that a NameError is about, or nothing."""
     found = re.search(r"name '(\w+)' is not defined", error_message)
     return found[1] if found else ""
+
+
+def nested_code(code: CodeType) -> Iterator[CodeType]:
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield constant
+            yield from nested_code(constant)

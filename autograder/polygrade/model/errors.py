@@ -15,3 +15,7 @@ class GraderFault(PolygradeError):
 
 class BrokenCheck(GraderFault):
     """A bug in one exercise's hidden checks or reference. The other exercises are still marked."""
+
+
+class CannotCross(BrokenCheck):
+    """A check needs a value that cannot pass between it and the student's code."""

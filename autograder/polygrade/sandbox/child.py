@@ -11,9 +11,12 @@ from collections.abc import Callable, Iterator
 from types import FunctionType
 from typing import Any
 
-from polycheck.calls import describe, observe, unpack_result
+from polycheck.allowance import Allowance
+from polycheck.calls import describe, observe
+from polycheck.cases import Kept
+from polycheck.packing import pack
 from polycheck.rules import Rules
-from polycheck.values import pack
+from polycheck.unpacking import rebuild
 from polygrade.model import limits
 from polygrade.model.obstacles import Cause
 from polygrade.sandbox import wire
@@ -33,6 +36,7 @@ class Child:
         self._pid = os.getpid()
         self._interruptible = False
         self._ticket = 0
+        self._kept: Kept = {}
 
     def serve(self) -> None:
         try:
@@ -67,6 +71,7 @@ class Child:
         self._interruptible = True
         try:
             if isinstance(request, wire.RunCell):
+                self._kept.clear()
                 return self._shell.run(request)
             values = self._shell.context.run(self._values, request)
         finally:
@@ -86,47 +91,51 @@ class Child:
         found = namespace[request.name]
         try:
             if isinstance(request, wire.FetchValue):
-                return [pack(found)]
+                return [pack(found, Allowance.beside(0))]
+            allowance = Allowance.beside(request.cells)
             with contextlib.ExitStack() as loans:
                 for name in request.lent:
                     if namespace.get(name) is not found:
                         loans.enter_context(_replaced(namespace, name, self._stand_in(name)))
-                return [self._observe(found, case, request.rules) for case in request.cases]
+                return [self._observe(found, c, request.rules, allowance) for c in request.cases]
         except BaseException as error:
             if isinstance(request, wire.FetchValue):
                 return [["opaque", type(error).__name__]]
             return [[None, describe(error), False]] * len(request.cases)
 
-    def _observe(self, function: Callable[..., Any], case: Any, rules: Rules) -> list[Any]:
-        returned = False
+    def _observe(self, answer: Any, case: Any, rules: Rules, allowance: Allowance) -> list[Any]:
+        has_raised = False
 
-        def watched(*arguments: Any) -> Any:
-            nonlocal returned
+        @contextlib.contextmanager
+        def watched() -> Iterator[None]:
+            nonlocal has_raised
             try:
-                value = function(*arguments)
-            except Exception as error:
-                self._lookout.error(error)
+                yield
+            except BaseException as error:
+                has_raised = True
+                if isinstance(error, Exception):
+                    self._lookout.error(error)
                 raise
-            returned = True
-            return value
 
-        result = observe(watched, case, rules)
-        if returned and result[1] and "MemoryError" not in result[1][0]:
-            self._lookout.meet(Cause.GRADER, f"reading the result raised {result[1][0][0]}")
+        result = observe(answer, case, rules, self._kept, allowance, watched)
+        if result[1] and not has_raised and "MemoryError" not in result[1][0]:
+            (kind, *_), message = result[1][:2]
+            self._lookout.meet(Cause.GRADER, f"passing a value raised {kind}: {message[:100]}")
         return result
 
     def _stand_in(self, name: str) -> Callable[..., Any]:
         def borrowed(*positional: Any, **keywords: Any) -> Any:
             listed = [list(a) if isinstance(a, Iterator) else a for a in positional]
-            message = wire.frame(wire.Borrow(self._ticket, name, pack((listed, keywords))))
+            arguments = pack((listed, keywords), Allowance.beside(0))
+            message = wire.frame(wire.Borrow(self._ticket, name, arguments))
             self._interruptible = False  # half an exchange would garble the channel
             self._channel.sendall(message)
-            result = unpack_result(self._receive().result)
+            packed, error, _ = self._receive().result
             self._interruptible = True
-            if result.error:
-                kinds = (getattr(builtins, kind, None) for kind in result.error.types)
-                raise next(filter(None, kinds))(result.error.message)
-            return result.value
+            if error:
+                kinds = (getattr(builtins, kind, None) for kind in error[0])
+                raise next(filter(None, kinds))(error[1])
+            return rebuild(packed, self._shell.user_ns)
 
         return borrowed
 

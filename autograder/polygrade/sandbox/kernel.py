@@ -88,7 +88,7 @@ class Kernel:
         unsent = memoryview(wire.frame(request))
         interrupted, next_tick = False, time.monotonic() + TICK
         while True:
-            reply = wire.take_reply(self._received)
+            reply = wire.take_reply(self._received, wire.largest_reply(request))
             if reply and reply.ticket != request.ticket:
                 raise ValueError("a stray message")
             if isinstance(reply, wanted) and not unsent:

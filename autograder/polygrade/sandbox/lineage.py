@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Iterator
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
+from polygrade.model.code import nested_code
 from polygrade.model.obstacles import Obstacle
 
 _ANY_NAME = "*"  # of those that nothing has defined
@@ -109,13 +110,6 @@ class Lineage:
     def _can_change(self, name: str) -> bool:
         fixed = (ModuleType, FunctionType, type, str, int, float, tuple, type(None))
         return name != "get_ipython" and not isinstance(self._namespace.get(name), fixed)
-
-
-def nested_code(code: CodeType) -> Iterator[CodeType]:
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield constant
-            yield from nested_code(constant)
 
 
 def _attributes(steps: list[dis.Instruction]) -> Iterator[tuple[str, str]]:

@@ -15,8 +15,8 @@ from types import CodeType
 from IPython.core.error import StdinNotImplementedError
 
 from polycheck.elsewhere import module_that_raised
+from polygrade.model.code import nested_code
 from polygrade.model.obstacles import Cause, Obstacle
-from polygrade.sandbox.lineage import nested_code
 from polygrade.sandbox.numpy_versions import is_about_the_version
 from polygrade.sandbox.outputs import encodable
 from polygrade.sandbox.paths import Paths, is_optional, is_personal, paths_in

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from msgspec import DecodeError, Struct, msgpack
 
+from polycheck.allowance import BYTES_PER_CELL, Allowance
 from polycheck.rules import Rules
 from polygrade.model import limits
 from polygrade.model.obstacles import Obstacle
@@ -34,6 +35,7 @@ class CallFunction(Struct, tag=True):
     name: str
     cases: list[Any]
     rules: Rules
+    cells: int  # in the right results
     lent: list[str]  # earlier exercises that the reference stands in for
 
 
@@ -107,12 +109,18 @@ def frame(message: Struct) -> bytes:
     return len(body).to_bytes(HEADER_BYTES) + body
 
 
-def take_reply(received: bytearray) -> Reply | None:
+def largest_reply(request: Request) -> int:
+    """In bytes. Only the course's own data can make room for a larger one."""
+    cells = Allowance.beside(request.cells).cells if isinstance(request, CallFunction) else 0
+    return limits.MESSAGE_BYTES + cells * BYTES_PER_CELL
+
+
+def take_reply(received: bytearray, most_bytes: int = limits.MESSAGE_BYTES) -> Reply | None:
     """Remove and decode the first whole message, if any. Raises ValueError on garbage."""
     if len(received) < HEADER_BYTES:
         return None
     end = HEADER_BYTES + int.from_bytes(received[:HEADER_BYTES])
-    if end > limits.MESSAGE_BYTES:
+    if end > most_bytes:
         raise ValueError("message too large")
     if len(received) < end:
         return None

@@ -18,6 +18,7 @@ import numpy as np
 import pytest
 
 from polygrade import checks
+from polygrade.checks.sending import SecretGenerator
 from polygrade.model.assignment import HiddenChecks
 from polygrade.model.errors import BrokenCheck
 
@@ -30,7 +31,7 @@ _UNUSED_PLUGINS = (
 
 @dataclass(frozen=True)
 class CollectedCheck:
-    item: pytest.Function
+    item: pytest.Function | None  # a variable needs none
     label: str
     weight: float
 
@@ -47,7 +48,7 @@ class Collected:
         self._failure: BaseException | None = None
         folder = Path(hidden.root, "autograder", "checks")
         checks.declared.clear()
-        with _without_bytecode():
+        with _importing(hidden):
             try:
                 self.solutions = import_solutions(hidden)
                 _import_folder("checks", folder)
@@ -79,6 +80,7 @@ class Collected:
     def run(self, check: CollectedCheck, student: Any, seed: str) -> BaseException | None:
         """Run one check, and return what made it fail."""
         self._student, self._seed, self._failure = student, seed, None
+        assert check.item
         check.item.config.hook.pytest_runtest_protocol(item=check.item, nextitem=None)
         return self._failure
 
@@ -89,7 +91,7 @@ class Collected:
     @pytest.fixture
     def rng(self, request: pytest.FixtureRequest) -> np.random.Generator:
         state = hashlib.sha256(f"{self._seed} {request.node.nodeid}".encode()).digest()
-        return np.random.default_rng(int.from_bytes(state[:16]))
+        return SecretGenerator(np.random.PCG64(int.from_bytes(state[:16])))
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
@@ -113,7 +115,7 @@ class Collected:
 
 def import_solutions(hidden: HiddenChecks) -> ModuleType:
     """The course's `solutions`, in which each name is that of this assignment."""
-    with _without_bytecode():
+    with _importing(hidden):
         solutions = _import_folder("solutions", Path(hidden.root, "solutions"), hidden.left_out)
         own = {n: getattr(importlib.import_module(home), n) for n, home in hidden.homes.items()}
     vars(solutions).update(own)
@@ -135,11 +137,14 @@ def _import_folder(name: str, folder: Path, left_out: Iterable[str] = ()) -> Mod
 
 
 @contextlib.contextmanager
-def _without_bytecode() -> Iterator[None]:
+def _importing(hidden: HiddenChecks) -> Iterator[None]:
+    """A module finds data/ as a notebook does."""
+    beside = Path(hidden.root, "exercises")
     # Bytecode is trusted by size and second, so a quick edit to a check could be missed.
     before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     try:
-        yield
+        with contextlib.chdir(beside) if beside.is_dir() else contextlib.nullcontext():
+            yield
     finally:
         sys.dont_write_bytecode = before
 

@@ -1,10 +1,12 @@
 """The data-only proxy to a student's running notebook."""
 
+from functools import partial
 from typing import Any
 
+from polycheck.allowance import Allowance
 from polycheck.calls import Observed, unpack_result
 from polycheck.rules import Rules
-from polycheck.values import unpack
+from polycheck.unpacking import unpack
 from polygrade.grader.judge.lender import Lender
 from polygrade.grader.judge.subject import Undefined
 from polygrade.model import limits
@@ -25,9 +27,11 @@ class ConfinedSubject:
         self.obstacles: list[Obstacle] = []
         self.stderr = ""
 
-    def call(self, name: str, cases: list[Any], rules: Rules) -> list[Observed]:
-        request = wire.CallFunction(new_ticket(), name, cases, rules, self._lender.names)
-        results = self._ask(request, unpack_result, len(cases))
+    def call(self, name: str, cases: list[Any], rules: Rules, cells: int) -> list[Observed]:
+        request = wire.CallFunction(new_ticket(), name, cases, rules, cells, self._lender.names)
+        allowance = Allowance.beside(cells)
+        allowance.cells *= 2  # the child keeps to its own count, which differs a little
+        results = self._ask(request, partial(unpack_result, allowance=allowance), len(cases))
         if any(result.error and "MemoryError" in result.error.types for result in results):
             raise out_of_memory(self._session.limits)
         return results

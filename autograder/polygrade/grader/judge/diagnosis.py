@@ -7,7 +7,7 @@ from polycheck.findings import Known, judge_trials
 from polycheck.sketch import drawing
 from polycheck.trials import Trial, result_text
 from polycheck.values import Plot
-from polygrade.checks import Exercise, Function
+from polygrade.checks import Exercise, Tried
 from polygrade.grader.judge.known import behaviour
 from polygrade.model.code import missing_name
 from polygrade.model.marks import Check, Example, Outcome, Sketch, Verdict
@@ -27,9 +27,7 @@ def first_failure(checks: list[Check]) -> str:
     return next(c.message or f"Failed: {c.label}." for c in checks if not c.passed)
 
 
-def diagnosis(
-    exercise: Function, reference: Any, trials: list[Trial], checks: list[Check]
-) -> Verdict:
+def diagnosis(exercise: Tried, reference: Any, trials: list[Trial], checks: list[Check]) -> Verdict:
     known = {
         name: Known(m.hint, behaviour(m.answer, trials)) for name, m in exercise.mistakes.items()
     }

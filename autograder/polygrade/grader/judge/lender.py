@@ -13,7 +13,10 @@ from typing import Any, Self
 import psutil
 
 from polycheck.calls import observe
+from polycheck.cases import classes_near
+from polycheck.packing import pack
 from polycheck.rules import Rules
+from polycheck.unpacking import rebuild
 from polygrade.model import limits
 from polygrade.sandbox.confine import limit_self
 from polygrade.sandbox.meter import out_of_time
@@ -60,10 +63,16 @@ class Lender:
             limit_self(self._run, self._run.seconds, psutil.Process().memory_info().vms)
             while True:
                 name, arguments = theirs.recv()
-                theirs.send(observe(_spread(self._references[name]), arguments, Rules()))
+                theirs.send(observe(_calling(self._references[name], arguments), pack(()), Rules()))
         finally:
             os._exit(0)
 
 
-def _spread(reference: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda positional, keywords: reference(*positional, **keywords)
+def _calling(reference: Callable[..., Any], arguments: Any) -> Callable[[], Any]:
+    """The arguments are the student's, so they are never read as a case, which can hold code."""
+
+    def call() -> Any:
+        positional, keywords = rebuild(arguments, classes_near(reference))
+        return reference(*positional, **keywords)
+
+    return call

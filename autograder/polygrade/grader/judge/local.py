@@ -1,19 +1,22 @@
 """Judge the course's own code in this process. Never use this for a student's."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from polycheck.calls import Observed, observe, unpack_result
+from polycheck.cases import Kept
+from polycheck.packing import pack
 from polycheck.rules import Rules
-from polycheck.values import pack, unpack
+from polycheck.unpacking import unpack
+from polygrade.grader.judge.known import own_copy
 
 
-@dataclass(frozen=True)
 class LocalSubject:
-    answer: Any  # a function, or a question's value
+    def __init__(self, answer: Any) -> None:
+        self._answer = own_copy(answer)
+        self.kept: Kept = {}
 
-    def call(self, name: str, cases: list[Any], rules: Rules) -> list[Observed]:
-        return [unpack_result(observe(self.answer, case, rules)) for case in cases]
+    def call(self, name: str, cases: list[Any], rules: Rules, cells: int = 0) -> list[Observed]:
+        return [unpack_result(observe(self._answer, case, rules, self.kept)) for case in cases]
 
     def value(self, name: str) -> Any:
-        return unpack(pack(self.answer))
+        return unpack(pack(self._answer))

@@ -1,58 +1,160 @@
 """The `student` fixture: a hidden check's only view of the work being judged."""
 
-from collections.abc import Callable, Iterable, Sequence
+import inspect
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
+from polycheck.allowance import MOST_CELLS
 from polycheck.calls import Observed
+from polycheck.cases import ANSWER, classes_near, follow
 from polycheck.diagnose import smallest_failure
 from polycheck.rules import Rules
-from polycheck.trials import Trial
-from polycheck.values import pack
-from polygrade.checks import Function
+from polycheck.trials import Trial, as_judged, objects_in
+from polycheck.values import TOO_LARGE
+from polygrade.checks import Case, Tried, Variable, is_answer
+from polygrade.checks.sending import OVERSIZED, Remote, pack_case, pack_sent
+from polygrade.grader.judge.handing import Handing
+from polygrade.grader.judge.handles import Handle
 from polygrade.grader.judge.known import known_result
+from polygrade.grader.judge.local import LocalSubject
 from polygrade.grader.judge.subject import Subject
-from polygrade.model.errors import BrokenCheck
+from polygrade.model.errors import BrokenCheck, CannotCross
+
+# Python itself asks for these errors, in `hasattr` and at the end of a loop.
+_PROTOCOL_ERRORS = {"getattr": AttributeError, "next": StopIteration}
 
 
-def expected_result(exercise: Function, reference: Callable[..., Any], arguments: Any) -> Observed:
-    result = known_result(reference, arguments, exercise.rules)
-    if result.error and result.error.types[0] not in exercise.raises:
-        raise BrokenCheck(f"the reference raised {result.error.types[0]}: {result.error.message}")
+def expected_result(exercise: Tried, reference: Any, case: Any) -> Observed:
+    """Of a case whose whole result is compared. Raises BrokenCheck."""
+    result = _usable(known_result(reference, case, exercise.rules), exercise.raises)
+    _require_data(exercise, result)
     return result
 
 
-class FunctionStudent:
-    def __init__(self, exercise: Function, reference: Callable[..., Any], subject: Subject) -> None:
+def _usable(result: Observed, raises: list[str]) -> Observed:
+    if result.error and result.error.types[0] not in raises:
+        raise BrokenCheck(f"the reference raised {result.error.types[0]}: {result.error.message}")
+    if result.cells > MOST_CELLS + 10_000 or TOO_LARGE in objects_in(result.value):
+        raise CannotCross(f"the reference's result is {OVERSIZED}")
+    return result
+
+
+def _require_data(exercise: Tried, result: Observed) -> None:
+    if objects := objects_in(result.value):
+        name = exercise.name
+        use = name if isinstance(exercise, Variable) else f"{name}(...)"
+        raise CannotCross(
+            f"the reference gives a {objects[0].description}, which is not data and cannot be "
+            f"compared. Write a case that uses it, as in `lambda {name}: {use}.some_method(...)`"
+        )
+
+
+class TriedStudent:
+    """For a function, a class or a variable."""
+
+    def __init__(self, exercise: Tried, reference: Any, subject: Subject) -> None:
         self._exercise = exercise
         self._reference = reference
         self._subject = subject
+        self._model = LocalSubject(reference)  # takes each step first
+        self._loose = replace(exercise.rules, typed=False, form_only=True)
+        self._last_step: Trial | None = None
         self.trials: list[Trial] = []
+        self.is_typed = exercise.rules.typed
 
-    def agrees(self, cases: Iterable[Sequence[Any]], *, typed: bool = False) -> None:
-        """Assert that the student's function does what the reference does on every case."""
+    def begin_check(self) -> None:
+        self._last_step = None
+
+    def agrees(self, cases: Iterable[Case] | None = None, *, typed: bool = False) -> None:
+        """Assert that the student's answer does what the reference does on every case."""
         rules = replace(self._exercise.rules, typed=typed, form_only=False)
-        self._assert_right(self.try_cases([pack(tuple(case)) for case in cases], rules))
+        if cases is None and isinstance(self._exercise, Variable):
+            packed = [self._packed_step(None, "itself", (Remote(ANSWER),), {})]
+        elif cases is None or callable(cases):
+            raise BrokenCheck("`agrees` takes a list of cases")
+        else:
+            packed = [pack_case(case, is_answer) for case in cases]
+        self._assert_right(self.try_cases(packed, rules))
 
-    def __call__(self, *arguments: Any) -> Any:
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         """The student's result, once it has the shape of the reference's."""
-        rules = replace(self._exercise.rules, typed=False, form_only=True)
-        (trial,) = self._assert_right(self.try_cases([pack(arguments)], rules))
-        return _in_containers_of(trial.expected.value, trial.got.value)
+        if not (keywords or isinstance(self._reference, type)):
+            case = pack_case(arguments, is_answer)
+            expected = self._expected(case, self._loose)
+            if not objects_in(expected.value):
+                (trial,) = self._assert_right(self._try([case], [expected], self._loose))
+                return self._handing(ANSWER).over(expected.value, trial.got.value)
+            # Packed once, since packing moves a generator on.
+            step = self._packed_step(len(self.trials), "call", (Remote(ANSWER),), {})
+            step[3] += case[1:]
+            return self._take(step)
+        return self.step("call", (Remote(ANSWER), *arguments), keywords)
+
+    def answer(self) -> Any:
+        """A variable's value, or a class to ask for its own attributes."""
+        return self.step("itself", (Remote(ANSWER),), {})
+
+    def step(self, operation: str, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+        """Do one thing to the reference's objects and to the student's."""
+        return self._take(self._packed_step(len(self.trials), operation, arguments, keywords))
+
+    def is_method(self, remote: Remote, name: str) -> bool:
+        owner = follow(self._model.kept[remote._number], list(remote._path))
+        return inspect.isroutine(getattr(type(owner), name, None)) and callable(
+            getattr(owner, name)
+        )
+
+    def has_length(self, remote: Remote) -> bool:
+        return hasattr(follow(self._model.kept[remote._number], list(remote._path)), "__len__")
 
     def try_cases(self, cases: list[Any], rules: Rules) -> list[Trial]:
         if not cases:
             raise BrokenCheck("a check has no cases")
-        expected = [expected_result(self._exercise, self._reference, case) for case in cases]
-        results = self._subject.call(self._exercise.name, cases, rules)
+        expected = [self._expected(case, rules) for case in cases]
+        for result in expected:
+            _require_data(self._exercise, result)
+        return self._try(cases, expected, rules)
+
+    @staticmethod
+    def _packed_step(number: int | None, operation: str, *parts: Any) -> list[Any]:
+        return ["step", number, operation, *(pack_sent(part, is_answer) for part in parts)]
+
+    def _take(self, step: list[Any]) -> Any:
+        protocol_error = _PROTOCOL_ERRORS.get(step[2])
+        expected = self._expected(step, self._loose, protocol_error)
+        number = step[1]
+        if not objects_in(expected.value):
+            self._model.kept.pop(number, None)
+            step[1] = None
+        (got,) = self._subject.call(self._exercise.name, [step], self._loose, expected.cells)
+        trial = Trial(step, expected, as_judged(step, expected, got), self._loose, self._last_step)
+        self._last_step = trial
+        self.trials.append(trial)
+        self._assert_right([trial])
+        if expected.error and protocol_error:
+            raise protocol_error(expected.error.message)
+        return self._handing(number).over(expected.value, got.value)
+
+    def _expected(self, case: Any, rules: Rules, also: type | None = None) -> Observed:
+        if self._last_step is None and case[0] != "step" and callable(self._reference):
+            result = known_result(self._reference, case, rules)
+        else:
+            (result,) = self._model.call(self._exercise.name, [case], rules)
+        return _usable(result, [*self._exercise.raises, *([also.__name__] if also else [])])
+
+    def _try(self, cases: list[Any], expected: list[Observed], rules: Rules) -> list[Trial]:
+        cells = sum(result.cells for result in expected)
+        results = self._subject.call(self._exercise.name, cases, rules, cells)
         trials = [
-            Trial(case, wanted, got, rules)
+            Trial(case, wanted, got, rules, self._last_step)
             for case, wanted, got in zip(cases, expected, results, strict=True)
         ]
         self.trials += trials
         return trials
+
+    def _handing(self, number: int) -> Handing:
+        return Handing(lambda path: Handle(self, number, path), classes_near(self._reference))
 
     @staticmethod
     def _assert_right(trials: list[Trial]) -> list[Trial]:
@@ -68,16 +170,3 @@ class QuestionStudent:
 
     def answer(self) -> Any:
         return self._answer
-
-
-def _in_containers_of(expected: Any, got: Any) -> Any:
-    """Checks are written against the reference, so give them its containers."""
-    try:
-        if isinstance(expected, np.ndarray):
-            return np.asarray(got, dtype=float if expected.dtype.kind == "f" else None)
-        if isinstance(expected, list | tuple):
-            items = got.tolist() if isinstance(got, np.ndarray) else got
-            return type(expected)(map(_in_containers_of, expected, items))
-        return float(got) if isinstance(expected, float) else got
-    except OverflowError:
-        raise AssertionError("The result holds a number too large for a float.") from None

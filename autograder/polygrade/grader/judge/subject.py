@@ -11,8 +11,8 @@ class Undefined(Exception):
 
 
 class Subject(Protocol):
-    def call(self, name: str, cases: list[Any], rules: Rules) -> list[Observed]:
-        """One result per tuple of packed arguments. Raises Undefined or Stopped."""
+    def call(self, name: str, cases: list[Any], rules: Rules, cells: int) -> list[Observed]:
+        """One result a case; the right ones have `cells` in all. Raises Undefined or Stopped."""
 
     def value(self, name: str) -> Any:
         """A variable's value as plain data. Raises Undefined or Stopped."""

@@ -12,13 +12,15 @@ from typing import Any
 
 import numpy as np
 import pytest
+from msgspec.structs import replace as replace_fields
 
 from polycheck.answers import BadForm, Form
 from polycheck.findings import Known, is_unattempted, judge_answer
-from polycheck.trials import Trial
-from polycheck.values import pack, unpack
-from polygrade.checks import Exercise, Function, Question
-from polygrade.grader.judge.collect import Collected
+from polycheck.packing import pack
+from polycheck.trials import Trial, objects_in
+from polycheck.unpacking import unpack
+from polygrade.checks import Exercise, Function, Question, Tried, Variable
+from polygrade.grader.judge.collect import Collected, CollectedCheck
 from polygrade.grader.judge.diagnosis import (
     credited,
     diagnosis,
@@ -27,11 +29,14 @@ from polygrade.grader.judge.diagnosis import (
     sketches_of,
 )
 from polygrade.grader.judge.local import LocalSubject
-from polygrade.grader.judge.student import FunctionStudent, QuestionStudent
+from polygrade.grader.judge.origin import sorts_rows
+from polygrade.grader.judge.student import QuestionStudent, TriedStudent
 from polygrade.grader.judge.subject import Subject, Undefined
 from polygrade.model.assignment import Assignment
 from polygrade.model.errors import BrokenCheck, PolygradeError
 from polygrade.model.marks import Check, Outcome, Stopped, Verdict
+
+_WHOLE_VALUE = CollectedCheck(None, "The value is right", 1)
 
 
 class Suite:
@@ -48,6 +53,9 @@ class Suite:
         for exercise in self._collected.declared:
             if self.exercises.setdefault(exercise.name, exercise) is not exercise:
                 self.errors.append(f"{exercise.name} is declared twice")
+            if isinstance(exercise, Tried) and exercise.rules.ordered is None:
+                is_sorted = sorts_rows(exercise.name, self._collected.solutions)
+                exercise.rules = replace(exercise.rules, ordered=is_sorted or None)
 
     def use_seed(self, seed: str) -> None:
         """What the hidden inputs are drawn from."""
@@ -79,8 +87,7 @@ class Suite:
         """Of a function. Quicker than a verdict: it stops at the first check that fails."""
         student = self._student(name, subject)
         with quietly(), _cpu_limit(self._seconds):
-            checks = self._collected.checks[name]
-            return not any(self._collected.run(check, student, self._seed) for check in checks)
+            return not any(self._run(check, student) for check in self._checks(name))
 
     def trials(self, name: str) -> list[Trial]:
         """What a function's checks ask of the reference."""
@@ -89,10 +96,34 @@ class Suite:
             self._run_checks(name, student)
         return student.trials
 
-    def _student(self, name: str, subject: Subject) -> FunctionStudent:
+    def can_lend(self, name: str) -> bool:
+        """Whether the reference can stand in for a failed answer. Only data passes to it."""
         exercise = self.exercises[name]
-        assert isinstance(exercise, Function)
-        return FunctionStudent(exercise, self.reference(name), subject)
+        return (
+            isinstance(exercise, Function)
+            and not (exercise.rules.prints or isinstance(self.reference(name), type))
+            and all(c[0] == "tuple" and not objects_in(unpack(c)) for c in exercise.examples)
+        )
+
+    def _checks(self, name: str) -> list[CollectedCheck]:
+        is_bare = isinstance(self.exercises[name], Variable) and not self._collected.checks[name]
+        return [_WHOLE_VALUE] if is_bare else self._collected.checks[name]
+
+    def _run(self, check: CollectedCheck, student: Any) -> BaseException | None:
+        if isinstance(student, TriedStudent):
+            student.begin_check()
+        if check.item:
+            return self._collected.run(check, student, self._seed)
+        try:
+            student.agrees(typed=student.is_typed)
+        except (AssertionError, Stopped) as failure:
+            return failure
+        return None
+
+    def _student(self, name: str, subject: Subject) -> TriedStudent:
+        exercise = self.exercises[name]
+        assert isinstance(exercise, Tried)
+        return TriedStudent(exercise, self.reference(name), subject)
 
     def _fault(self, name: str) -> str:
         """A check that the reference fails is broken, whoever else might pass it."""
@@ -109,8 +140,10 @@ class Suite:
 
     def _judge(self, exercise: Exercise, subject: Subject) -> Verdict:
         try:
+            if isinstance(exercise, Variable):
+                return self._judge_variable(exercise, subject)
             if isinstance(exercise, Function):
-                return self._judge_function(exercise, subject)
+                return self._judge_tried(exercise, subject)
             assert isinstance(exercise, Question)
             return self._judge_question(exercise, subject.value(exercise.name))
         except Undefined:
@@ -120,12 +153,12 @@ class Suite:
             return Verdict(stop.outcome, 0, str(stop))
 
     def _run_checks(self, name: str, student: Any) -> tuple[list[Check], Stopped | None]:
-        if not self._collected.checks[name]:
+        if not self._checks(name):
             raise BrokenCheck(f"{name} has no hidden checks")
         checks, stop = [], None
-        for check in self._collected.checks[name]:
+        for check in self._checks(name):
             # After a stop the other checks are not run, so a loop costs one time limit.
-            failure = stop or self._collected.run(check, student, self._seed)
+            failure = stop or self._run(check, student)
             if isinstance(failure, Undefined | PolygradeError | KeyboardInterrupt):
                 raise failure
             if isinstance(failure, Stopped):
@@ -137,7 +170,7 @@ class Suite:
             checks.append(Check(check.label, check.weight, failure is None, message))
         return checks, stop
 
-    def _judge_function(self, exercise: Function, subject: Subject) -> Verdict:
+    def _judge_tried(self, exercise: Tried, subject: Subject) -> Verdict:
         student = self._student(exercise.name, subject)
         checks, stop = self._run_checks(exercise.name, student)
         share = share_of(checks)
@@ -146,12 +179,25 @@ class Suite:
             return Verdict(Outcome.PASSED, 1, "All checks pass.", checks=checks, sketches=sketches)
         if stop:
             return Verdict(stop.outcome, share, str(stop), checks=checks)
-        if is_unattempted(student.trials):
+        # A class that is still a stub may be made without an error.
+        failed = [trial for trial in student.trials if trial.problem]
+        if is_unattempted(failed if failed and not share else student.trials):
             return Verdict(Outcome.NOT_ATTEMPTED, 0, "Not attempted.", missing_name=exercise.name)
         # The public examples earn nothing, but they are small and tell the mistakes apart.
         with contextlib.suppress(Stopped, Undefined):
-            student.try_cases(exercise.examples, exercise.rules)
+            student.begin_check()
+            if exercise.examples:
+                student.try_cases(exercise.examples, exercise.rules)
         return diagnosis(exercise, self.reference(exercise.name), student.trials, checks)
+
+    def _judge_variable(self, variable: Variable, subject: Subject) -> Verdict:
+        value = subject.value(variable.name)
+        if value is ... or value is None:
+            return Verdict(Outcome.NOT_ATTEMPTED, 0, "Not attempted.", missing_name=variable.name)
+        # As for a question, feedback does not show the right value.
+        verdict = self._judge_tried(variable, subject)
+        example = verdict.example and replace_fields(verdict.example, expected="")
+        return replace_fields(verdict, example=example)
 
     def _judge_question(self, question: Question, value: Any) -> Verdict:
         form = self.form(question)

@@ -7,10 +7,14 @@ from typing import Any, TypeVar
 import pytest
 
 from polycheck.answers import Form
+from polycheck.packing import pack
 from polycheck.rules import Rules
-from polycheck.values import pack
+from polygrade.checks.sending import pack_case
+from polygrade.model.errors import CannotCross
 
 F = TypeVar("F", bound=Callable[..., Any])
+Case = Sequence[Any] | Callable[[Any], Any]
+Raises = type[Exception] | Iterable[type[Exception]]
 
 declared: list["Exercise"] = []
 
@@ -20,6 +24,12 @@ class Mistake:
     hint: str
     answer: Any  # a function, or a question's wrong value
     credit: float | None = None  # its share of the points, in place of what the checks give
+
+
+def is_answer(value: Any) -> bool:
+    """Whether a function or a class is one of the declared right or wrong answers."""
+    answers = ([*e.correct_answers, *(m.answer for m in e.mistakes.values())] for e in declared)
+    return any(value is answer for each in answers for answer in each)
 
 
 class Exercise:
@@ -48,22 +58,30 @@ class Exercise:
         self.mistakes[name] = Mistake(hint, answer, credit)
 
 
-class Function(Exercise):
-    def __init__(
-        self,
-        name: str,
-        examples: Iterable[Sequence[Any]],
-        *,
-        raises: type[Exception] | Iterable[type[Exception]] = (),
-        **rules: Any,
-    ) -> None:
+class Tried(Exercise):
+    """An exercise that is judged by trying the answer beside the reference."""
+
+    def __init__(self, name: str, raises: Raises, rules: dict[str, Any]) -> None:
         super().__init__(name)
-        self.examples = [pack(tuple(arguments)) for arguments in examples]
         self.raises = [kind.__name__ for kind in ([raises] if isinstance(raises, type) else raises)]
         self.rules = Rules(**rules)
+        self.examples: list[Any] = []
+
+
+class Function(Tried):
+    """A function or a class."""
+
+    def __init__(
+        self, name: str, examples: Iterable[Case], *, raises: Raises = (), **rules: Any
+    ) -> None:
+        super().__init__(name, raises, rules)
+        try:
+            self.examples = [pack_case(example, is_answer) for example in examples]
+        except CannotCross as error:
+            raise CannotCross(f"in an example of {name}, {error}") from None
 
     def mistake(self, hint: str, *, credit: float | None = None) -> Callable[[F], F]:
-        """Catalogue the decorated function as a known mistake, under its own name."""
+        """Catalogue the decorated function or class as a known mistake, under its own name."""
 
         def add(function: F) -> F:
             self._add_mistake(function.__name__, hint, function, credit)
@@ -72,14 +90,23 @@ class Function(Exercise):
         return add
 
 
-class Question(Exercise):
+class _OfValue(Exercise):
+    def mistake(self, name: str, answer: Any, hint: str, *, credit: float | None = None) -> None:
+        self._add_mistake(name, hint, answer, credit)
+
+
+class Variable(Tried, _OfValue):
+    """A value that the notebook computes."""
+
+    def __init__(self, name: str, *, raises: Raises = (), **rules: Any) -> None:
+        super().__init__(name, raises, rules)
+
+
+class Question(_OfValue):
     def __init__(self, name: str, form: Form, practice: Any = None) -> None:
         super().__init__(name)
         self.form = form
         self.practice = practice
-
-    def mistake(self, name: str, answer: Any, hint: str, *, credit: float | None = None) -> None:
-        self._add_mistake(name, hint, answer, credit)
 
 
 class Choice(Question):

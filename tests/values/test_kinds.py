@@ -1,0 +1,76 @@
+"""Right and wrong work of every kind, in the confined grader and in a student's kernel."""
+
+import pytest
+from kinds import KINDS, VARIABLES, WEEK, Kind, kinds_course
+
+from courses import Notebook, grade, polygrade
+from students import kernel
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    folder = kinds_course(tmp_path_factory.mktemp("kinds"))
+    polygrade(folder, "build")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def rows(course):
+    for student in ("right", "wrong"):
+        notebook = Notebook.read(course / "handouts" / f"{WEEK}.ipynb")
+        for name, kind in KINDS.items():
+            notebook.answer(name, getattr(kind, student))
+        notebook.save(course / "submitted" / student / WEEK)
+    return grade(course)
+
+
+@pytest.fixture(scope="module")
+def run(course, tmp_path_factory):
+    cells = Notebook.read(course / "handouts" / f"{WEEK}.ipynb").cells
+    with kernel(tmp_path_factory.mktemp("student")) as run:
+        assert [run("".join(cell["source"])) for cell in cells[:2]] == ["", ""]
+        yield run
+
+
+@pytest.mark.parametrize("name", KINDS)
+def test_the_grader_tells_right_from_wrong(rows, name):
+    right, wrong = rows["right"][name], rows["wrong"][name]
+    assert (right["score"], wrong["score"]) == (2, 0), (right, wrong)
+
+
+@pytest.mark.parametrize("name", KINDS)
+def test_the_self_check_tells_right_from_wrong(run, name):
+    kind = KINDS[name]
+    right, wrong = (run(f"{code}\npolycheck.check({name!r})") for code in (kind.right, kind.wrong))
+    assert right.startswith("●" if name in VARIABLES else "✓"), right
+    # Any object may be a model, and the self-check knows no more of a variable than its kind.
+    assert wrong.startswith("●" if name == "line" else "✗"), wrong
+    assert kind.says in wrong
+
+
+def test_a_variable_is_given_away_by_neither_handout_nor_feedback(course, rows):
+    frozen = (course / "release" / WEEK / "polycheck" / "cases" / f"{WEEK}.json").read_text()
+    assert '"jp"' not in frozen and '"answer"' not in frozen
+    assert "31.5" not in (course / "feedback" / "wrong" / WEEK / f"{WEEK}.html").read_text()
+
+
+def test_the_course_verifies(course):
+    assert f"✓ {WEEK}" in polygrade(course, "verify", "--secrets", 1).stdout
+
+
+REFERENCE = "def f(x):\n    return x"
+UNCROSSABLE = [
+    (REFERENCE, "[(object(),)]", "", "example of f, an object of the type object cannot be sent"),
+    ("def f(x):\n    return Ridge()", "[(1,)]", "", "gives a Ridge, which is not data"),
+    (REFERENCE, "[(1,)]", "student(np.zeros((2001, 2000)))", "check of f, the arguments are more"),
+    (REFERENCE, "[(1,)]", "import solutions\nstudent(solutions.f)", "f is part of the answers"),
+    (REFERENCE, "[(1,)]", "n = []\nstudent(lambda x: n.append(x))", "changes n"),
+    (REFERENCE, "[1]", "", "write (1,), not 1"),
+]
+
+
+@pytest.mark.parametrize(("reference", "examples", "check", "said"), UNCROSSABLE)
+def test_what_cannot_cross_is_refused_at_build(tmp_path, reference, examples, check, said):
+    course = kinds_course(tmp_path, {"f": Kind(reference, examples, check, "", "")})
+    error = polygrade(course, "build", ok=False).stderr
+    assert said in error and f"checks/{WEEK}" in error
