@@ -6,14 +6,14 @@ from polycheck.public import judge
 from polygrade.course.freeze_examples import freeze_examples
 from polygrade.grader.judge.diagnosis import diagnosis
 from polygrade.grader.judge.local import LocalSubject
-from polygrade.grader.judge.student import FunctionStudent
+from polygrade.grader.judge.student import TriedStudent
 from polygrade.grader.judge.suite import quietly
 from polygrade.model.marks import Check
 
 
 def verdict_on(answer, exercise, reference, checks):
     """`checks` holds the cases of each check. They weigh the same."""
-    student = FunctionStudent(exercise, reference, LocalSubject(answer))
+    student = TriedStudent(exercise, reference, LocalSubject(answer))
     results, trials_by_check = [], []
     with quietly():
         for cases in checks:

@@ -22,6 +22,10 @@ _PLAIN_FAULTS = {
     "no return": "no_return",
     "empty plot": "nothing_plotted",
     "points": "data_not_as_points",
+    "no print": "nothing_printed",
+    "order": "out_of_order",
+    "range": "wrong_range",
+    "coarse": "too_few_points",
     "trimmings": "plot_unfinished",
     **{kind: name for kind, (name, _) in DETAILS.items()},
 }
@@ -89,7 +93,7 @@ def _by_catalogue(evidence: Evidence) -> Explanation | None:
 def _by_plain_fault(evidence: Evidence) -> Explanation | None:
     """Nothing else is wrong, or nothing else can be seen."""
     problem = evidence.shown and evidence.shown.problem
-    if problem and (name := _PLAIN_FAULTS.get(problem.kind)):
+    if problem and (name := _PLAIN_FAULTS.get(problem.kind.partition(":")[0])):
         return Explanation(
             [Slip(name, f"{problem.text} {patterns.failing_inputs(evidence)}".strip())]
         )

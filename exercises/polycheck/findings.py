@@ -8,8 +8,8 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from .answers import BadForm, Form, is_blank
 from .diagnose import describe, explain
 from .evidence import Evidence, Explanation
+from .showing import show
 from .trials import Trial
-from .values import show
 
 DONE = ("passed", "answered")
 T = TypeVar("T")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .calls import Observed
-from .compare import as_numbers, is_number
+from .compare import as_numbers
 from .evidence import Evidence, Explanation, Slip
 from .suspects import Suspect, alike, shows
 from .trials import Trial
@@ -16,8 +16,7 @@ from .typical import plain_arguments
 
 def _holds(test: Callable[[Any], Any]) -> Callable[[Any], bool]:
     def holds(value: Any) -> bool:
-        is_data = is_number(value) or isinstance(value, list | tuple | np.ndarray)
-        numbers = as_numbers(value) if is_data else None
+        numbers = as_numbers(value)
         return numbers is not None and bool(test(numbers))
 
     return holds

@@ -10,7 +10,7 @@ from .lesser import lesser_slips
 from .relations import Pair, Relation, agrees, plain
 from .suspects import Suspect, gives_nothing, is_beyond_chance, proves_nothing, shows
 from .trials import Trial
-from .typical import is_special_case, kind_of
+from .typical import is_special_case, problem_kind
 
 
 def by_relation(evidence: Evidence) -> Explanation | None:
@@ -41,7 +41,13 @@ def by_relation_where_wrong(evidence: Evidence) -> Explanation | None:
     if not (probe := evidence.probe):
         return None
     narrowed = replace(evidence, trials=evidence.wrong)
-    for relation in (*relations.fixed_relations(probe.expected.value), *relations.roundings()):
+    # A few whole numbers often share a factor or an offset by chance.
+    fitted = relations.fitted_relations(evidence.pairs[probe]) if is_beyond_chance([probe]) else ()
+    for relation in (
+        *relations.fixed_relations(probe.expected.value),
+        *relations.roundings(),
+        *fitted,
+    ):
         if relation.name.endswith(
             ("_only", "_flattened")
         ):  # which a result of one item always seems to be
@@ -165,7 +171,7 @@ def _with_the_rest(evidence: Evidence, slips: Sequence[Slip], proof: list[Trial]
     told = {slip.name for slip in slips}
     if told & {"result_truncated", "result_floored"}:
         told.add("integer_result")
-    if evidence.probe and kind_of(evidence.probe) == "shape":
+    if evidence.probe and problem_kind(evidence.probe) == "shape":
         told.add("wrong_container")
     lesser = [slip for slip in lesser_slips(evidence, evidence.trials) if slip.name not in told]
     return Explanation([*slips, *lesser], proof)

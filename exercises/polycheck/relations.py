@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .calls import Observed
-from .compare import as_numbers, is_number
+from .compare import as_numbers, without_labels
 from .rules import Rules
 from .suspects import alike
+from .values import Table
 
 _ORDINALS = ("first", "second", "third", "fourth")
 
@@ -61,8 +62,7 @@ class Relation:
 
 
 def plain(value: Any) -> Any:
-    is_data = is_number(value) or isinstance(value, list | tuple | np.ndarray)
-    numbers = as_numbers(value) if is_data else None
+    numbers = as_numbers(without_labels(value))
     return value if numbers is None else numbers.astype(float, copy=False)
 
 
@@ -316,6 +316,8 @@ def sizes_of(arguments: Sequence[Any], parameters: Sequence[str]) -> dict[str, i
             )
         elif isinstance(value, list | tuple | np.ndarray):
             sizes[f"length of `{name}`"] = len(value)
+        elif isinstance(value, Table):
+            sizes[f"number of rows of `{name}`"] = len(value.rows)
         elif type(value) is int:
             sizes[f"value of `{name}`"] = value
     return sizes

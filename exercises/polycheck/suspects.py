@@ -1,15 +1,16 @@
 """Test whether an answer behaves like a wrong answer that we know."""
 
+import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from .calls import Observed
-from .compare import as_numbers, difference
+from .compare import as_numbers, difference, without_labels
 from .rules import Rules
 from .trials import Trial
-from .typical import DETAILS, is_special_case, kind_of
+from .typical import DETAILS, is_special_case, problem_kind
 
 Behaviour = Callable[[Trial], Observed]
 
@@ -41,7 +42,12 @@ class Match:
 
 def alike(one: Observed, other: Observed, rules: Rules, atol: float = 0.0) -> bool:
     """In their values, whatever the types."""
-    return difference(one, other, Rules(rules.rtol, max(rules.atol, atol))) is None
+    return difference(one, other, _for_values(rules, atol)) is None
+
+
+@functools.lru_cache(maxsize=256)
+def _for_values(rules: Rules, atol: float) -> Rules:
+    return Rules(rules.rtol, max(rules.atol, atol), ordered=rules.ordered)
 
 
 def shows(trial: Trial, mistaken: Observed) -> bool:
@@ -60,7 +66,7 @@ def exact_match(trials: Sequence[Trial], suspect: Suspect) -> Match | None:
         if not alike(mistaken, trial.got, trial.rules) or _has_other_detail(trial, mistaken):
             return None
         problem = difference(trial.expected, mistaken, trial.rules)
-        if (problem and problem.kind) != kind_of(trial):
+        if (problem and problem.kind) != problem_kind(trial):
             return None
     is_told = any(_is_telling(trial, suspect.behave(trial)) for trial in trials)
     return Match(suspect, list(trials)) if is_told else None
@@ -119,7 +125,7 @@ def _is_convincing(trials: Sequence[Trial], found: Match) -> bool:
 
 def is_beyond_chance(trials: Sequence[Trial]) -> bool:
     """Two slips often meet in one small whole number, but not in two, nor in a long fraction."""
-    results = (trial.got.value for trial in trials)
+    results = (without_labels(trial.got.value) for trial in trials)
     numbers = [n[np.isfinite(n)] for n in map(as_numbers, results) if n is not None]
     if len(numbers) < len(trials):
         return len(trials) > 1
@@ -140,7 +146,7 @@ def _has_its_shape(trials: Sequence[Trial], behave: Behaviour) -> bool:
     """Of a suspect whose values are all arbitrary, only the wrong shape is left to go by."""
     form = Rules(form_only=True)
     return all(
-        kind_of(t) == "shape" and difference(behave(t), t.got, form) is None
+        problem_kind(t) == "shape" and difference(behave(t), t.got, form) is None
         for t in trials
         if not t.expected.error
     )

@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 
 from .compare import is_number
+from .showing import show
 from .trials import Trial
-from .values import unpack
+from .unpacking import unpack
+from .values import Table
 
 DETAILS = ("container", "dtype", "changed")
 _READABLE = 60  # numbers in an input that someone can still follow by hand
@@ -19,7 +21,7 @@ def plain_arguments(trial: Trial) -> tuple[Any, ...]:
     return tuple(unpack(trial.arguments)) if trial.arguments[0] == "tuple" else ()
 
 
-def kind_of(trial: Trial) -> str | None:
+def problem_kind(trial: Trial) -> str | None:
     return trial.problem and trial.problem.kind
 
 
@@ -31,16 +33,16 @@ def smallest_failure(trials: Sequence[Trial]) -> Trial | None:
     failures = [trial for trial in trials if trial.problem]
     if len(failures) < 2:
         return failures[0] if failures else None
-    kinds = Counter(map(kind_of, failures))
+    kinds = Counter(map(problem_kind, failures))
 
     def rank(trial: Trial) -> tuple[bool, int, bool, int, int, int]:
-        is_detail = bool(trial.expected.error) or kind_of(trial) in DETAILS
+        is_detail = bool(trial.expected.error) or problem_kind(trial) in DETAILS
         arguments = plain_arguments(trial)
         size = sum(map(_size, arguments))
         expected = trial.expected.value
         oddness = _oddness(arguments, expected) + (is_number(expected) and expected == 0)
         digits = sum(map(_digits, arguments)) if size <= _READABLE else 0
-        return is_detail, -kinds[kind_of(trial)], size > _READABLE, oddness, digits, size
+        return is_detail, -kinds[problem_kind(trial)], size > _READABLE, oddness, digits, size
 
     return min(failures, key=rank)
 
@@ -63,10 +65,14 @@ def _is_odd(value: Any) -> bool:
 
 
 def _digits(value: Any) -> int:
-    return len(repr(value.tolist() if isinstance(value, np.ndarray) else value))
+    return len(repr(value.tolist()) if isinstance(value, np.ndarray) else show(value))
 
 
 def _size(value: Any) -> int:
     if isinstance(value, list | tuple):
         return len(value) * _size(value[0]) if value else 0
+    if isinstance(value, Table):
+        return len(value.rows) * len(value.columns)
+    if isinstance(value, dict | set | frozenset | str):
+        return len(value)
     return value.size if isinstance(value, np.ndarray) else 1

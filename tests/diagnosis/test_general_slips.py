@@ -4,6 +4,7 @@ import functools
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from diagnosed import frozen, self_check, verdict_on
@@ -199,3 +200,51 @@ def test_the_handout_quotes_nothing_of_the_reference():
     text = json.dumps(declared(damped)[1])
     assert "ones_for_identity" in text
     assert not any(word in text for word in ("linalg", "solve(", "eye", "A.T"))
+
+
+def mean_by_team(table):
+    return table.groupby("team")["goals"].mean()
+
+
+def test_a_slip_in_a_table():
+    def table(seed):
+        goals = np.random.default_rng(seed).uniform(0, 9, 7)
+        return (pd.DataFrame({"team": list("aaabbbb"), "goals": goals}),)
+
+    exercise = Function("mean_by_team", examples=[table(0), table(1)])
+    slips = {
+        "median_for_mean": lambda t: t.groupby("team").goals.median(),
+        "result_times_100": lambda t: 100 * mean_by_team(t),
+    }
+    for name, answer in slips.items():
+        assert verdict_on(answer, exercise, mean_by_team, [[table(2)]]).mistake == name
+
+
+class Tank:
+    def __init__(self, litres):
+        self.litres = litres
+
+    def drain(self, share):
+        self.litres -= self.litres * share
+        return self.litres
+
+
+def test_a_slip_in_a_class():
+    class Filling(Tank):
+        def drain(self, share):
+            self.litres *= 1 + share
+            return self.litres
+
+    exercise = Function("Tank", examples=[lambda Tank: Tank(10).drain(0.3)])
+    cases = [lambda Tank: Tank(7.1).drain(0.13), lambda Tank: Tank(2.9).drain(0.71)]
+    assert verdict_on(Filling, exercise, Tank, [cases]).mistake == "sign_flipped"
+
+
+def slope(f, x, step):
+    return (f(x + step) - f(x)) / step
+
+
+def test_a_slip_beside_a_function_argument():
+    exercise = Function("slope", examples=[(np.sin, 0.3, 0.1), (np.exp, 1.3, 0.2)])
+    found = verdict_on(lambda f, x, h: slope(f, x, -h), exercise, slope, [[(np.cos, 0.9, 0.07)]])
+    assert found.mistake == "step_negated"

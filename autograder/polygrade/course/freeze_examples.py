@@ -11,7 +11,7 @@ from polycheck.suspects import shows
 from polycheck.trials import Trial
 from polygrade.checks import Function
 from polygrade.grader.judge.arbitrary import is_arbitrary
-from polygrade.grader.judge.leash import for_a_while
+from polygrade.grader.judge.leash import for_a_while, silence
 from polygrade.grader.judge.lineup import Wrong, lineup
 from polygrade.grader.judge.student import expected_result
 from polygrade.model.errors import PolygradeError
@@ -28,7 +28,7 @@ def freeze_examples(exercise: Function, reference: Any) -> dict[str, Any]:
     expected = [expected_result(exercise, reference, case) for case in exercise.examples]
     trials = [Trial(c, e, e, rules) for c, e in zip(exercise.examples, expected, strict=True)]
     has_target, slips = not rules.form_only, list[dict[str, Any]]()
-    with contextlib.suppress(Exception):  # a self-check is of use without them
+    with silence(), contextlib.suppress(Exception):  # a self-check is of use without them
         slips += _slips(wrong.derived, trials) if has_target else ()
     return {
         "kind": "function",

@@ -3,6 +3,8 @@
 Two spellings of a mistake need not agree there, as `solve` and `lstsq` don't on a singular matrix.
 """
 
+import functools
+import inspect
 import sys
 from collections.abc import Callable
 from types import FrameType
@@ -13,8 +15,6 @@ import numpy as np
 from polycheck.calls import Observed, observe, unpack_result
 from polycheck.suspects import alike, shows
 from polycheck.trials import Trial
-from polycheck.typical import plain_arguments
-from polycheck.values import pack
 
 _NUDGE = 1e-14
 _SOLVERS = ("solve", "inv", "pinv", "lstsq")
@@ -23,7 +23,7 @@ _SINGULAR = 1e13  # a condition number that leaves too few digits to compare
 
 def is_arbitrary(answer: Callable[..., Any], trial: Trial, result: Observed) -> bool:
     """`result` is what the answer does in the trial."""
-    if trial.arguments[0] != "tuple" or trial.rules.draws:
+    if trial.arguments[0] != "tuple" or trial.rules.draws or not inspect.isfunction(answer):
         return False
     conditions: list[float] = []
 
@@ -32,18 +32,19 @@ def is_arbitrary(answer: Callable[..., Any], trial: Trial, result: Observed) -> 
         if is_solver and ".linalg" in frame.f_globals.get("__name__", ""):
             conditions.append(_condition(frame.f_locals.get("a")))
 
+    @functools.wraps(answer)
     def watched(*arguments: Any) -> Any:
-        earlier = sys.getprofile()
+        earlier, nudged = sys.getprofile(), _nudged(arguments)
         sys.setprofile(watch)
         try:
-            return answer(*arguments)
+            return answer(*nudged)
         finally:
             # cProfile's hook is no function, and must put itself back.
             getattr(earlier, "enable", lambda: sys.setprofile(earlier))()
 
-    nudged = unpack_result(observe(watched, pack(_nudged(plain_arguments(trial))), trial.rules))
+    moved = unpack_result(observe(watched, trial.arguments, trial.rules))
     is_singular = any(condition > _SINGULAR for condition in conditions)
-    return not alike(result, nudged, trial.rules) or (is_singular and shows(trial, result))
+    return not alike(result, moved, trial.rules) or (is_singular and shows(trial, result))
 
 
 def _condition(matrix: Any) -> float:

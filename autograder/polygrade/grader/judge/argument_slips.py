@@ -1,5 +1,6 @@
 """Slips that amount to calling the right code with a wrong argument."""
 
+import functools
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ class ArgumentSlip:
     change: Callable[[Arguments], Arguments]  # gives the arguments to replace
 
     def made_in(self, answer: Callable[..., Any], parameters: Sequence[str]) -> Callable[..., Any]:
+        @functools.wraps(answer)
         def slipped(*values: Any) -> Any:
             given = dict(zip(parameters, values, strict=False))
             return answer(*(given | self.change(given)).values())

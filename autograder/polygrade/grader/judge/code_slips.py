@@ -45,6 +45,8 @@ HINTS = {
     "mean_for_sum": "a mean stands for a sum",
     "median_for_mean": "a median stands for a mean",
     "mean_over_one_less": "a mean or a variance divides by one less than the count",
+    "population_for_sample": "a variance divides by the count, and not by one less",
+    "mean_for_median": "a mean stands for a median",
     "root_of_mean": "the square root of a mean is taken, where the mean itself is needed",
     "min_and_max": "the smallest and the largest are mixed up",
     "variance_and_deviation": "a variance and a standard deviation are mixed up",
@@ -108,6 +110,8 @@ _FUNCTIONS = [
     *((label, other, one) for label, one, other in _BOTH_WAYS),
     ("sum_for_mean", "mean", "sum"),
     ("mean_for_sum", "sum", "mean"),
+    ("median_for_mean", "mean", "median"),
+    ("mean_for_median", "median", "mean"),
     ("star_for_matrix_product", "dot", "multiply"),
     ("stacked_as_rows", "column_stack", "vstack"),
 ]
@@ -250,11 +254,13 @@ def _of_call(node: ast.Call) -> _Rewrites:
     if name in _LEFT_OUT and node.args:
         yield _LEFT_OUT[name], node.args[0]
     if name in ("std", "var"):
-        sample = ast.keyword("ddof", ast.Constant(1))
-        yield "mean_over_one_less", _with(node, keywords=[*node.keywords, sample])
+        others = [keyword for keyword in node.keywords if keyword.arg != "ddof"]
+        for ddof, label in enumerate(("population_for_sample", "mean_over_one_less")):
+            yield label, _with(node, keywords=[*others, ast.keyword("ddof", ast.Constant(ddof))])
     if name == "mean" and isinstance(node.func, ast.Attribute):
         values = node.args[0] if node.args else node.func.value
-        yield "median_for_mean", _with(node, func=_code("{np}.median"), args=[values])
+        if not node.args:  # an array has no such method
+            yield "median_for_mean", _with(node, func=_code("{np}.median"), args=[values])
         yield "mean_missing", values
         if not node.keywords:
             yield "root_of_mean", _code("{} ** 0.5", node)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from polycheck.evidence import Explanation, Slip
 from polycheck.trials import Trial
-from polygrade.checks import Exercise, Function
+from polygrade.checks import Exercise, Tried
 from polygrade.model.marks import Check
 
 
@@ -20,7 +20,7 @@ def share_of(checks: list[Check]) -> float:
 
 
 def earned(
-    exercise: Function,
+    exercise: Tried,
     explanation: Explanation | None,
     checks: list[Check],
     trials_by_check: Sequence[Sequence[Trial]],

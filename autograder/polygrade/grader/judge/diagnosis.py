@@ -8,9 +8,10 @@ from polycheck.findings import judge_trials
 from polycheck.sketch import drawing
 from polycheck.trials import Trial, result_text
 from polycheck.values import Plot
-from polygrade.checks import Function
+from polygrade.checks import Tried
 from polygrade.grader.judge.credit import credited, earned, share_of
 from polygrade.grader.judge.digests import unnamed
+from polygrade.grader.judge.leash import silence
 from polygrade.grader.judge.lineup import lineup
 from polygrade.model.code import missing_name
 from polygrade.model.marks import Check, Example, Outcome, Sketch, Verdict
@@ -23,7 +24,7 @@ def first_failure(checks: list[Check]) -> str:
 
 
 def diagnosis(
-    exercise: Function,
+    exercise: Tried,
     reference: Any,
     trials: list[Trial],
     checks: list[Check],
@@ -33,7 +34,9 @@ def diagnosis(
     # What the suspects do on the public examples is kept longest, so those are tried first.
     public = len(trials) - len(exercise.examples)
     evidence = lineup(exercise, reference).evidence(trials[public:] + trials[:public])
-    finding, example, behaviour = judge_trials(evidence, has_failed=True), None, None
+    with silence():
+        finding = judge_trials(evidence, has_failed=True)
+    example, behaviour = None, None
     if trial := evidence.shown:
         expected = "" if trial.rules.form_only else result_text(trial.expected)
         example = Example(trial.call_text(exercise.name), expected, result_text(trial.got))

@@ -11,17 +11,18 @@ from typing import Any
 import numpy as np
 
 from polycheck.relations import plain
+from polycheck.showing import show
 from polycheck.suspects import detail_of
 from polycheck.trials import Trial
-from polycheck.typical import kind_of
-from polycheck.values import Plot, show
-from polygrade.checks import Function
+from polycheck.typical import problem_kind
+from polycheck.values import Plot
+from polygrade.checks import Tried
 from polygrade.model.marks import Check, Unnamed
 
 _MOST_NUMBERS = 1000
 
 
-def unnamed(exercise: Function, trials: Sequence[Trial], checks: Sequence[Check]) -> Unnamed:
+def unnamed(exercise: Tried, trials: Sequence[Trial], checks: Sequence[Check]) -> Unnamed:
     """Hidden inputs may be drawn anew, so only the public ones go into the digest."""
     examples = [t for t in trials[-len(exercise.examples) :] if t.arguments in exercise.examples]
     is_told_apart = any(trial.problem or trial.rules.form_only for trial in examples)
@@ -36,7 +37,7 @@ def fingerprint(trials: Sequence[Trial]) -> str | None:
     with contextlib.suppress(Exception):
         return _digest(
             [
-                (trial_key(t), _outline(t), kind_of(t), detail_of(t, t.got), type(t.got.value))
+                (trial_key(t), _outline(t), problem_kind(t), detail_of(t, t.got), type(t.got.value))
                 for t in trials
             ]
             + [t.got.error.source for t in trials if t.got.error]
@@ -70,11 +71,11 @@ def _rounded(value: Any, noise: float) -> Any:
         return value.shape, [f"{0 if abs(number) < noise else number:.5g}" for number in numbers]
     if isinstance(value, list | tuple):
         return [_rounded(item, noise) for item in value[:_MOST_NUMBERS]]
-    return show(value)
+    return show(value, 10 * _MOST_NUMBERS)
 
 
 @functools.lru_cache(maxsize=256)
-def _declaration(exercise: Function) -> tuple[str, str]:
+def _declaration(exercise: Tried) -> tuple[str, str]:
     """The check file, and what it calls the exercise."""
     for name, module in list(sys.modules.items()):
         if name.startswith("checks.") and (file := getattr(module, "__file__", None)):

@@ -35,15 +35,13 @@ def limited(function: Callable[..., Any]) -> Callable[..., Any]:
     """One that overran is not called again."""
     has_overrun = False
 
+    @functools.wraps(function)
     def call(*arguments: Any, **options: Any) -> Any:
         nonlocal has_overrun
         # LAPACK may hang on an infinity, so none is allowed to arise.
         strictly = np.errstate(divide="raise", invalid="raise", over="raise")
         if not has_overrun:
-            if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
-                with strictly:
-                    return function(*arguments, **options)
-            with _silence(), strictly, contextlib.suppress(_Overrun), _alarm():
+            with strictly, contextlib.suppress(_Overrun), _alarm():
                 return function(*arguments, **options)
         has_overrun = True
         raise TimeoutError("a derived answer ran too long")
@@ -58,6 +56,9 @@ def _alarm() -> Iterator[None]:
     def stop(*_: object) -> None:
         raise _Overrun
 
+    if not _is_in_charge():
+        yield
+        return
     earlier = signal.signal(signal.SIGPROF, stop)
     signal.setitimer(signal.ITIMER_PROF, _CALL_SECONDS)
     try:
@@ -68,8 +69,11 @@ def _alarm() -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def _silence() -> Iterator[None]:
+def silence() -> Iterator[None]:
     """LAPACK complains of a NaN on C's standard output, where `grade --json` also writes."""
+    if not _is_in_charge():
+        yield
+        return
     terminal, nowhere = os.dup(1), os.open(os.devnull, os.O_WRONLY)
     _libc().fflush(None)
     os.dup2(nowhere, 1)
@@ -80,6 +84,10 @@ def _silence() -> Iterator[None]:
         os.dup2(terminal, 1)
         os.close(terminal)
         os.close(nowhere)
+
+
+def _is_in_charge() -> bool:
+    return sys.platform != "win32" and threading.current_thread() is threading.main_thread()
 
 
 @functools.cache

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from polycheck.evidence import Evidence, Explanation
 from polycheck.suspects import Suspect, alike
 from polycheck.trials import Trial
-from polycheck.values import unpack
-from polygrade.checks import Function
+from polycheck.unpacking import unpack
+from polygrade.checks import Tried
 from polygrade.grader.judge.arbitrary import is_arbitrary
 from polygrade.grader.judge.argument_slips import ArgumentSlip, argument_slips
 from polygrade.grader.judge.code_slips import HINTS, hint_for, is_vague, rewrite_of
@@ -28,7 +28,7 @@ class Wrong(NamedTuple):
 
 
 class Lineup:
-    def __init__(self, exercise: Function, reference: Any) -> None:
+    def __init__(self, exercise: Tried, reference: Any) -> None:
         self._exercise = exercise
         self._reference = reference
         self._arbitrary: dict[tuple[Any, str], bool] = {}
@@ -124,11 +124,11 @@ class Lineup:
 
 
 @functools.lru_cache(maxsize=256)
-def _kept(exercise: Function, reference: Any) -> Lineup:
+def _kept(exercise: Tried, reference: Any) -> Lineup:
     return Lineup(exercise, reference)
 
 
-def lineup(exercise: Function, reference: Any) -> Lineup:
+def lineup(exercise: Tried, reference: Any) -> Lineup:
     """One serves a whole class. A variable's reference is a value, which may have no hash."""
     return _kept(exercise, reference if callable(reference) else None)
 
