@@ -107,6 +107,8 @@ def _derived_match(evidence: Evidence, suspect: Suspect) -> Match | None:
         return None
     if not (match := loose_match(evidence.trials, suspect)):
         return None
+    if probe.rules.form_only and match.excused:
+        return None
     explained = [trial for trial in evidence.wrong if trial in match.same]
     is_most = 3 * len(explained) >= 2 * len(evidence.wrong) and len(match.excused) < len(match.same)
     return match if is_most and is_beyond_chance(explained) else None
@@ -124,6 +126,8 @@ def _by_derived(evidence: Evidence) -> Explanation | None:
 
     matches = matches_among(evidence.derived()) or matches_among(evidence.sweeping())
     best = _surest([match for match in matches if not match.suspect.is_vague] or matches)
+    if best and best[0].suspect.is_vague:
+        best = best[:1]
     if len(best) > 1:
         slips = [Slip(match.suspect.name, match.suspect.hint) for match in best[:_MOST_CAUSES]]
         return Explanation(slips, is_either=True)
@@ -133,7 +137,8 @@ def _by_derived(evidence: Evidence) -> Explanation | None:
 def _by_double(evidence: Evidence) -> Explanation | None:
     found = {}
     for one, other, both in evidence.doubles() if evidence.probe else ():
-        if match := _derived_match(evidence, both):
+        match = _derived_match(evidence, both)
+        if match and not (evidence.undoes(one) or evidence.undoes(other)):
             slips = [evidence.slip(one), evidence.slip(other), *second_slips(evidence, match)]
             found[frozenset([one.name, other.name])] = Explanation(slips, match.same)
     return found.popitem()[1] if len(found) == 1 else None
@@ -148,7 +153,9 @@ def _by_crash(evidence: Evidence) -> Explanation | None:
 
 def _by_compound(evidence: Evidence) -> Explanation | None:
     pairs = evidence.compounds() if evidence.probe else ()
-    found = [pair for pair in pairs if _derived_match(evidence, pair[1])]
+    found = [
+        pair for pair in pairs if _derived_match(evidence, pair[1]) and not evidence.undoes(pair[0])
+    ]
     # If the second slip does the same to two mistakes, it hides them.
     if len({mistake.name for mistake, _ in found}) != 1:
         return None

@@ -81,6 +81,11 @@ class Evidence:
 
         return {trial: pair(trial) for trial in self.ordinary}
 
+    def undoes(self, suspect: Suspect) -> bool:
+        """The answer is often right where the suspect is wrong, so it is not that and worse."""
+        spoiled = sum(shows(trial, suspect.behave(trial)) for trial in self.ordinary)
+        return 4 * sum(shows(trial, trial.got) for trial in self.ordinary) < 3 * spoiled
+
     def slip(self, suspect: Suspect) -> Slip:
         spoils = [trial for trial in self.trials if shows(trial, suspect.behave(trial))]
         return Slip(suspect.name, suspect.hint, spoils, suspect in self.catalogue)

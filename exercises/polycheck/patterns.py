@@ -132,6 +132,12 @@ def _symptoms(evidence: Evidence) -> Iterator[Slip]:
     if has_gap(shown.got.value) and not has_gap(shown.expected.value):
         hint = "The result holds NaN or infinity. Is something divided by zero, empty or too large?"
         yield Slip("result_not_finite", hint)
+    if names := _failing_only_for_integers(evidence):
+        hint = (
+            f"It fails only where `{names[0]}` is of integer type. An array of integers cuts off "
+            "the decimals of whatever is stored in it, and its powers can overflow."
+        )
+        yield Slip("fails_for_integers", hint)
     if (found := _failing_trait(evidence)) and found[1] in _CASES:
         yield Slip(
             "_".join(["fails_where", found[0][0], *found[1].split()]), failing_inputs(evidence)
@@ -139,12 +145,6 @@ def _symptoms(evidence: Evidence) -> Iterator[Slip]:
     if evidence.wrong and any(_is_only_unstable(evidence, s) for s in evidence.catalogue):
         hint = "The result is right but for inputs on which rounding errors can grow very large."
         yield Slip("loses_accuracy", hint)
-    if names := _failing_only_for_integers(evidence):
-        hint = (
-            f"It fails only where `{names[0]}` is of integer type. An array of integers cuts off "
-            "the decimals of whatever is stored in it, and its powers can overflow."
-        )
-        yield Slip("fails_for_integers", hint)
     if len(evidence.wrong) > 1 and all(map(_has_twin_parts, evidence.wrong)):
         hint = "The two parts of the result are the same. `a = b = []` gives one list two names."
         yield Slip("parts_identical", hint)

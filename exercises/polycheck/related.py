@@ -78,13 +78,19 @@ def by_mistake_and_relation(evidence: Evidence) -> Explanation | None:
         for relation in (*fixed, *relations.fitted_relations(start)):
             if proof := _proof_of_two(evidence, suspect, relation):
                 slips = [evidence.slip(suspect), _as_catalogued(evidence, relation)]
-                if slips[0].name != slips[1].name:
+                is_likely = slips[1].is_catalogued or not _is_far_fetched(relation)
+                if is_likely and slips[0].name != slips[1].name:
                     slips.sort(key=lambda slip: (not slip.is_catalogued, -len(slip.spoils)))
                     found[frozenset(slip.name for slip in slips)] = slips, proof
                 break
     known = [(slips, proof) for slips, proof in found.values() if slips[1].is_catalogued]
     best = known or list(found.values())
     return _with_the_rest(evidence, *best[0]) if len(best) == 1 else None
+
+
+def _is_far_fetched(second: Relation) -> bool:
+    """It turns many a mistake into another one, which is then the simpler explanation."""
+    return second.name.startswith("too_") or "rounded" in second.name or "_only" in second.name
 
 
 def by_two_relations(evidence: Evidence) -> Explanation | None:
@@ -113,14 +119,14 @@ def by_derived_and_relation(evidence: Evidence) -> Explanation | None:
 
 
 def _proof_of_two(evidence: Evidence, suspect: Suspect, relation: Relation) -> list[Trial] | None:
-    """Both must be needed, and the second must not just undo the first's change of shape."""
+    """Both must be needed, and the second must not just undo the first."""
     proof = _proof(evidence, [relation], suspect)
     if not proof or _proof(evidence, [relation]):
         return None
     probe = proof[0]
     values = probe.expected.value, suspect.behave(probe).value, probe.got.value
     expected, mistaken, got = (getattr(plain(value), "shape", None) for value in values)
-    is_undone = expected == got != mistaken
+    is_undone = expected == got != mistaken or evidence.undoes(suspect)
     return None if is_undone or 2 * len(proof) < len(evidence.ordinary) else proof
 
 

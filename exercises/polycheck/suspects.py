@@ -14,6 +14,8 @@ from .typical import DETAILS, is_special_case, problem_kind
 
 Behaviour = Callable[[Trial], Observed]
 
+_FORM = Rules(form_only=True)
+
 
 @dataclass(frozen=True, eq=False)
 class Suspect:
@@ -87,7 +89,7 @@ def loose_match(trials: Sequence[Trial], suspect: Suspect) -> Match | None:
         elif rules.resembles and alike(mistaken, trial.got, rules, rules.resembles):
             found.same.append(trial)
             (found.excused if suspect.is_arbitrary(trial) else found.rough).append(trial)
-        elif proves_nothing(trial, suspect):
+        elif _may_be_alike(trial, mistaken) and proves_nothing(trial, suspect):
             found.excused.append(trial)
         elif gives_nothing(trial):
             found.rest.append(trial)
@@ -97,6 +99,11 @@ def loose_match(trials: Sequence[Trial], suspect: Suspect) -> Match | None:
         else:
             return None
     return found if 3 * special <= len(found.same) and _is_convincing(trials, found) else None
+
+
+def _may_be_alike(trial: Trial, mistaken: Observed) -> bool:
+    """Rounding can change any value, or end in an error, but it keeps a result's shape."""
+    return bool(mistaken.error or trial.got.error) or not difference(mistaken, trial.got, _FORM)
 
 
 def proves_nothing(trial: Trial, suspect: Suspect) -> bool:
@@ -119,8 +126,12 @@ def _is_convincing(trials: Sequence[Trial], found: Match) -> bool:
     unmatched = [t for t in trials if not t.expected.error and t not in ordinary]
     if not unmatched:
         return bool(telling) or _refuses_alike(trials, behave)
+    if _has_its_shape(trials, behave):
+        return True
     values = [trial for trial in telling if not trial.got.error]
-    return is_beyond_chance(values) or _has_its_shape(trials, behave)
+    is_typical = len(values) > 2 or not all(map(is_special_case, values))
+    doubtful = [t for t in unmatched if t in found.excused and not behave(t).error]
+    return is_typical and len(doubtful) < len(ordinary) and is_beyond_chance(values)
 
 
 def is_beyond_chance(trials: Sequence[Trial]) -> bool:
@@ -144,9 +155,8 @@ def _refuses_alike(trials: Sequence[Trial], behave: Behaviour) -> bool:
 
 def _has_its_shape(trials: Sequence[Trial], behave: Behaviour) -> bool:
     """Of a suspect whose values are all arbitrary, only the wrong shape is left to go by."""
-    form = Rules(form_only=True)
     return all(
-        problem_kind(t) == "shape" and difference(behave(t), t.got, form) is None
+        problem_kind(t) == "shape" and difference(behave(t), t.got, _FORM) is None
         for t in trials
         if not t.expected.error
     )

@@ -89,21 +89,20 @@ class Lineup:
     @functools.cached_property
     def _doubles(self) -> list[tuple[str, str, Wrong]]:
         """A mistake that amounts to a wrong argument can be made in any other mistake."""
+        if not self._argument_slips:
+            return []
         rules, doubles = self._exercise.rules, []
 
-        def acts_alike(one: Wrong, other: Wrong) -> bool:
+        def acts_alike(one: Any, other: Any) -> bool:
             return all(
-                alike(
-                    known_result(one.answer, case, rules),
-                    known_result(other.answer, case, rules),
-                    rules,
-                )
+                alike(known_result(one, case, rules), known_result(other, case, rules), rules)
                 for case in self._exercise.examples
             )
 
-        for slip in self._argument_slips if self.catalogue else ():
-            alone = self._made(slip, self._reference)
-            if same := next((w for w in self.catalogue if acts_alike(w, alone)), None):
+        visible = [w for w in self.catalogue if not acts_alike(w.answer, self._reference)]
+        for slip in self._argument_slips:
+            alone = self._made(slip, self._reference).answer
+            if same := next((w for w in visible if acts_alike(w.answer, alone)), None):
                 others = (wrong for wrong in self.catalogue if wrong is not same)
                 doubles += [(w.name, same.name, self._made(slip, w.answer)) for w in others]
         return doubles
