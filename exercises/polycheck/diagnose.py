@@ -107,9 +107,10 @@ def _derived_match(evidence: Evidence, suspect: Suspect) -> Match | None:
         return None
     if not (match := loose_match(evidence.trials, suspect)):
         return None
-    if probe.rules.form_only and match.excused:
-        return None
     explained = [trial for trial in evidence.wrong if trial in match.same]
+    # Where many results are right, a few may agree because both made the same choice.
+    if probe.rules.form_only and (match.excused or len(explained) < 4):
+        return None
     is_most = 3 * len(explained) >= 2 * len(evidence.wrong) and len(match.excused) < len(match.same)
     return match if is_most and is_beyond_chance(explained) else None
 

@@ -16,6 +16,7 @@ class Slip:
     hint: str
     spoils: Sequence[Trial] = ()  # where this slip alone would fail
     is_catalogued: bool = False
+    priced_as: str = ""  # the catalogued mistake whose credit it takes, if not its own
 
 
 @dataclass(frozen=True, eq=False)

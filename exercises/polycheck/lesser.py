@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from .crashes import cause_of
 from .evidence import Evidence, Slip
-from .suspects import Match, Suspect, detail_of, exact_match, gives_nothing, shows
+from .suspects import Match, Suspect, alike, detail_of, exact_match, gives_nothing, shows
 from .trials import Trial
 from .typical import smallest_failure
 
@@ -17,7 +17,10 @@ DETAILS = {
 
 def second_slips(evidence: Evidence, match: Match) -> Iterator[Slip]:
     if match.rough:
-        yield Slip("last_digits_differ", "Check how the result is rounded.", match.rough)
+        # Which trials show a rounding is chance, so its cost must not depend on them.
+        like = next((s.name for s in evidence.catalogue if _only_misrounds(evidence, s)), "")
+        hint = "Check how the result is rounded."
+        yield Slip("last_digits_differ", hint, evidence.ordinary, priced_as=like)
     yield from lesser_slips(evidence, match.rest)
 
 
@@ -42,6 +45,12 @@ def crash_of(evidence: Evidence, trials: Sequence[Trial]) -> tuple[str, str] | N
     shown = smallest_failure(trials)
     errors = [t.got.error for t in (shown, *trials) if t and t.got.error]
     return cause_of(errors, evidence.name) if shown and shown.got.error else None
+
+
+def _only_misrounds(evidence: Evidence, suspect: Suspect) -> bool:
+    results = [(trial, suspect.behave(trial)) for trial in evidence.ordinary]
+    is_near = all(alike(t.expected, got, t.rules, t.rules.resembles) for t, got in results)
+    return is_near and not all(alike(t.expected, got, t.rules) for t, got in results)
 
 
 def _only_explains(evidence: Evidence, trials: Sequence[Trial], suspect: Suspect) -> bool:

@@ -73,9 +73,10 @@ def agrees(pair: Pair | None, rules: Rules, is_rough: bool = False) -> bool:
     if _is_numeric(base) and _is_numeric(got):
         if base.shape != got.shape:
             return False
-        if (np.abs(got - base) <= atol + rules.rtol * np.abs(base)).all():
-            return bool(np.isfinite(base).all())
-        return False
+        # Squaring a rounded number makes its error grow with its size.
+        slack = atol * (1 + np.sqrt(np.abs(base))) if atol > rules.atol else atol
+        is_close = np.abs(got - base) <= slack + rules.rtol * np.abs(base)
+        return bool(is_close.all() and np.isfinite(base).all())
     base, got = (v.tolist() if _is_numeric(v) and not v.ndim else v for v in (base, got))
     return alike(Observed(base), Observed(got), rules, atol)
 

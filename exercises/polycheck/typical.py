@@ -41,6 +41,7 @@ def smallest_failure(trials: Sequence[Trial]) -> Trial | None:
         size = sum(map(_size, arguments))
         expected = trial.expected.value
         oddness = _oddness(arguments, expected) + (is_number(expected) and expected == 0)
+        oddness += sum(map(_is_wide, arguments))
         digits = sum(map(_digits, arguments)) if size <= _READABLE else 0
         return is_detail, -kinds[problem_kind(trial)], size > _READABLE, oddness, digits, size
 
@@ -62,6 +63,11 @@ def _is_odd(value: Any) -> bool:
     if isinstance(value, np.ndarray | list | tuple):
         return len(value) < 2
     return is_number(value) and value in (0, 1)
+
+
+def _is_wide(value: Any) -> bool:
+    """Data with fewer rows than columns often makes a problem singular."""
+    return isinstance(value, np.ndarray) and value.ndim == 2 and len(value) < value.shape[1]
 
 
 def _digits(value: Any) -> int:

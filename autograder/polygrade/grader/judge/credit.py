@@ -29,7 +29,8 @@ def earned(
     share = share_of(checks)
 
     def credit(slip: Slip) -> float | None:
-        return exercise.mistakes[slip.name].credit if slip.is_catalogued else None
+        name = slip.name if slip.is_catalogued else slip.priced_as
+        return exercise.mistakes[name].credit if name else None
 
     def alone(slip: Slip) -> float:
         if (own := credit(slip)) is not None:
