@@ -65,7 +65,7 @@ def _slips(derived: Sequence[Wrong], trials: Sequence[Trial]) -> Iterator[dict[s
     """Those that give a wrong result, as far as there is room. A crash tells nothing apart."""
     room, seen = _MOST_BYTES, set()
     large = [n for n, t in enumerate(trials) if len(repr(t.arguments)) > _LARGEST_EXAMPLE]
-    for wrong in for_a_while(derived, seconds=2):
+    for wrong in for_a_while(derived):
         tried = iter(_results(wrong, [t for n, t in enumerate(trials) if n not in large]))
         results = [None if number in large else next(tried) for number in range(len(trials))]
         if not any(map(_has_value, results)):

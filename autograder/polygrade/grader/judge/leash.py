@@ -15,7 +15,7 @@ import numpy as np
 
 T = TypeVar("T")
 
-_SEARCH_SECONDS = 1.0  # of processor time, for one kind of search on one answer
+SEARCH_SECONDS = 2.0  # of processor time, for all the searches on one answer
 _CALL_SECONDS = 0.25
 
 
@@ -23,7 +23,7 @@ class _Overrun(BaseException):
     """Not an Exception, so that the code being stopped cannot catch it."""
 
 
-def for_a_while(items: Iterable[T], seconds: float = _SEARCH_SECONDS) -> Iterator[T]:
+def for_a_while(items: Iterable[T], seconds: float = SEARCH_SECONDS) -> Iterator[T]:
     end = time.thread_time() + seconds
     for item in items:
         if time.thread_time() > end:

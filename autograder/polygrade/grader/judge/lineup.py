@@ -2,9 +2,10 @@
 
 import functools
 import inspect
+import time
 import types
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 from polycheck.evidence import Evidence, Explanation
 from polycheck.suspects import Suspect, alike
@@ -16,8 +17,10 @@ from polygrade.grader.judge.argument_slips import ArgumentSlip, argument_slips
 from polygrade.grader.judge.code_slips import HINTS, hint_for, is_vague, rewrite_of
 from polygrade.grader.judge.digests import fingerprint, trial_key
 from polygrade.grader.judge.known import behaviour, known_result
-from polygrade.grader.judge.leash import for_a_while, limited
+from polygrade.grader.judge.leash import SEARCH_SECONDS, for_a_while, limited
 from polygrade.grader.judge.rewriting import mutants
+
+T = TypeVar("T")
 
 
 class Wrong(NamedTuple):
@@ -40,16 +43,21 @@ class Lineup:
         def suspect(wrong: Wrong) -> Suspect:
             return self._suspect(wrong, trials)
 
+        end = time.thread_time() + SEARCH_SECONDS
+
+        def in_time(items: Iterable[T]) -> Iterator[T]:
+            return for_a_while(items, end - time.thread_time())
+
         known = {wrong.name: suspect(wrong) for wrong in self.catalogue}
         return Evidence(
             self._exercise.name,
             self.parameters,
             trials,
             [*known.values()],
-            lambda: map(suspect, for_a_while(self.derived)),
-            lambda: map(suspect, for_a_while(self._sweeping)),
+            lambda: map(suspect, in_time(self.derived)),
+            lambda: map(suspect, in_time(self._sweeping)),
             lambda: ((known[a], known[b], suspect(both)) for a, b, both in self._doubles),
-            lambda: ((known[a], suspect(both)) for a, both in for_a_while(self._compounds)),
+            lambda: ((known[a], suspect(both)) for a, both in in_time(self._compounds)),
             lambda: fingerprint(trials),
             self._guesses,
         )
