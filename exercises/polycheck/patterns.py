@@ -61,7 +61,7 @@ def _columns(evidence: Evidence) -> Iterator[tuple[str, tuple[Any, ...]]]:
 def _failing_trait(evidence: Evidence) -> tuple[list[str], str] | None:
     """Parameters, and the one trait that they have where the answer fails and lack elsewhere."""
     failures = [trial.problem is not None for trial in evidence.ordinary]
-    if not 2 <= sum(failures) <= len(failures) - 2:
+    if len(failures) < 6 or not 2 <= sum(failures) <= len(failures) - 2:
         return None
     # Most inputs share many traits by chance, such as that of having been drawn at random.
     traits = _CASES if 3 * sum(failures) <= 2 * len(failures) else _ORDINARY

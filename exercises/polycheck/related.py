@@ -159,6 +159,9 @@ def _proof(
             skipped += 1
         elif not (base and proves_nothing(trial, base)):
             return None
+    # Of the many factors that sizes offer, one will fit a few whole numbers.
+    if any(step.factor for step in steps) and len(telling) < 5:
+        telling = telling if any(is_beyond_chance([trial]) for trial in telling) else []
     is_enough = (len(telling) > 1 and is_beyond_chance(telling)) or (is_one_enough and telling)
     return proof if is_enough and skipped <= len(proof) else None
 
