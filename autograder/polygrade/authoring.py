@@ -1,5 +1,6 @@
 """What a master calls in its first cell."""
 
+import importlib
 import os
 import sys
 from pathlib import Path
@@ -12,4 +13,16 @@ def enter_course() -> None:
     sys.path[:0] = [str(root / "exercises"), str(root)]
     if here != root / "exercises":
         os.environ["POLYCHECK_LEVEL"] = here.name
+    (root / "exercises").mkdir(exist_ok=True)
     os.chdir(root / "exercises")
+    _import_solutions(root, os.environ.get("POLYCHECK_LEVEL", ""))
+
+
+def _import_solutions(root: Path, assignment: str) -> None:
+    """Afresh, so that running the cell again picks up an edit. The assignment's own names win."""
+    for loaded in [name for name in sys.modules if name.partition(".")[0] == "solutions"]:
+        del sys.modules[loaded]
+    importlib.invalidate_caches()
+    if (root / "solutions" / f"{assignment}.py").is_file():
+        own = vars(importlib.import_module(f"solutions.{assignment}"))
+        vars(sys.modules["solutions"]).update({n: v for n, v in own.items() if n[:2] != "__"})

@@ -61,11 +61,22 @@ def options(
 
 
 @app.command()
-def init(folder: Annotated[Path, Argument(metavar="DIR")]) -> None:
+def init(
+    folder: Annotated[Path, Argument(metavar="DIR")],
+    empty: Annotated[bool, Option("--empty", help="Without the workbook.")] = False,
+) -> None:
     """Lay out a new course, ready to grade."""
     from polygrade.cli.author import run_init
 
-    run_init(folder)
+    run_init(folder, empty)
+
+
+@app.command()
+def new(name: Annotated[str, Argument(help="Such as week2.")], course: CourseDir = HERE) -> None:
+    """Add a working assignment, for you to edit."""
+    from polygrade.cli.author import run_new
+
+    run_new(_course(course), name)
 
 
 @app.command()
@@ -85,7 +96,7 @@ def verify(
     no_sandbox: NoSandbox = False,
     course: CourseDir = HERE,
 ) -> None:
-    """Prove that solutions pass, mistakes fail and nothing leaks."""
+    """Prove that solutions pass, mistakes fail and nothing leaks, and build what changed."""
     from polygrade.cli.author import run_verify
 
     run_verify(_course(course), levels, secrets, _sandbox(no_sandbox))

@@ -1,11 +1,12 @@
-"""init, build and verify."""
+"""init, new, build and verify."""
 
 import contextlib
+import shlex
 from pathlib import Path
 
 from polygrade.course.build import write_self_study
 from polygrade.course.compile import compile_assignment
-from polygrade.course.scaffold import lay_out_course
+from polygrade.course.scaffold import lay_out_course, new_assignment
 from polygrade.course.settings import Course
 from polygrade.course.surroundings import safe_surroundings
 from polygrade.model.errors import PolygradeError
@@ -15,18 +16,43 @@ from polygrade.workflow.building import build
 
 
 def _levels(course: Course, asked: list[str] | None) -> list[str]:
-    return [course.require_assignment(name) for name in asked or course.assignments]
+    return [course.require_assignment(name) for name in asked or course.require_assignments()]
 
 
-def run_init(folder: Path) -> None:
-    lay_out_course(folder)
+def run_init(folder: Path, is_empty: bool) -> None:
+    lay_out_course(folder, is_empty)
+    if is_empty:
+        say(f"Made an empty course in {folder}. It will hold the answers, so keep it private.")
+        say("In that folder, add an assignment with: polygrade new NAME")
+        return
     course = Course.load(folder)
     build(course, course.assignments)
     say(f"Made a course of {counted(len(course.assignments), 'level')} in {folder}.")
     say("It holds the answers, so keep it private. Give students a notebook from handouts/.")
 
 
+def run_new(course: Course, name: str) -> None:
+    with new_assignment(course, name) as paths:
+        build(course, [name])
+    say(f"Made and built {name}, with one sample function. Edit these:")
+    places = [shortest(path) for path in paths]
+    roles = "the statement, in JupyterLab", "the reference answer", "examples and hidden checks"
+    for place, role in zip(places, roles, strict=True):
+        say(f"    {place:{max(map(len, places))}}  {role}")
+    where = [] if course.root == Path.cwd() else ["--course", shortest(course.root)]
+    say(
+        f"Then prove it and build it again with: {shlex.join(['polygrade', 'verify', name, *where])}"
+    )
+    say(f"Give students {shortest(course.root / 'handouts' / f'{name}.ipynb')}.")
+    if course.setting("Autograde.exporter_class", "") != "polygrade.stock.GradeAll":
+        say("Grade it with polygrade grade. This course's nbgrader does not run hidden checks.")
+
+
 def run_build(course: Course, asked: list[str] | None, with_solutions: bool) -> None:
+    if not (asked or course.assignments):
+        build(course, [])  # which clears away what the last assignment left
+        say("There is no assignment to build. Make one with: polygrade new NAME")
+        return
     levels = _levels(course, asked)
     if with_solutions:
         folder = write_self_study(course, [compile_assignment(course, name) for name in levels])

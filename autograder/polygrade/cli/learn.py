@@ -13,6 +13,8 @@ from polygrade.system.terminal import say
 
 
 def run_learn(course: Path, folder: Path, with_solutions: bool, lab_options: list[str]) -> None:
+    if (course / "autograder" / "checks").is_dir():
+        Course.load(course).require_assignments()
     root = course if (course / "exercises" / "polycheck").is_dir() else TEMPLATE
     if with_solutions:
         _copy_self_study(root, folder)

@@ -13,6 +13,7 @@ import msgspec
 import nbformat
 from nbgrader import preprocessors as stock
 from nbgrader.converters.generate_assignment import GenerateAssignment
+from nbgrader.utils import is_solution
 from traitlets import import_item
 
 from polygrade.course.cells import Stages, compile_cells
@@ -21,6 +22,7 @@ from polygrade.course.figures import draw_figures
 from polygrade.course.homes import own_solutions
 from polygrade.course.self_checks import SelfChecks
 from polygrade.course.settings import Course
+from polygrade.course.stubs import with_solution_marks
 from polygrade.grader.images import LinkedImages
 from polygrade.grader.judge.collect import import_solutions
 from polygrade.model.assignment import HiddenChecks, MasterNotebook
@@ -90,12 +92,15 @@ def _prepare_notebook(
     solved: dict[int, str] = {}
     graded: dict[int, tuple[str, str]] = {}
     for step in _steps(course):
-        if issubclass(step, stock.ClearSolutions):
-            solved = {id(cell): cell.source for cell in notebook.cells}
         if issubclass(step, stock.SaveCells):
             graded = {id(cell): (cell.source, _checksum(cell)) for cell in notebook.cells}
             continue
         worker = step(config=course.config, log=logging.Logger("quiet", logging.CRITICAL))
+        if issubclass(step, stock.ClearSolutions):
+            marks = worker.begin_solution_delimeter, worker.end_solution_delimeter
+            for cell in filter(is_solution, notebook.cells if solutions else ()):
+                cell.source = with_solution_marks(cell.source, *marks)
+            solved = {id(cell): cell.source for cell in notebook.cells}
         notebook, resources = worker.preprocess(notebook, resources)
         if solutions and issubclass(step, stock.ClearSolutions):
             for cell in notebook.cells:

@@ -154,6 +154,13 @@ class Course:
         folders = {path.parent.name for path in self.source.glob("*/*.ipynb")}
         return sorted(name for name in folders if not name.startswith("."))
 
+    def require_assignments(self) -> list[str]:
+        if not self.assignments:
+            raise PolygradeError(
+                f"{self.source} has no assignment yet. Make one with `polygrade new NAME`."
+            )
+        return self.assignments
+
     def require_assignment(self, name: str) -> str:
         if name not in self.assignments:
             known = ", ".join(self.assignments) or "none"

@@ -1,0 +1,33 @@
+"""Let an answer cell that only calls its reference do without nbgrader's solution marks."""
+
+import ast
+
+from polygrade.model.code import statements
+
+
+def with_solution_marks(source: str, begin: str, end: str) -> str:
+    """Without them nbgrader blanks the whole cell, with the signature and the docstring."""
+    if begin in source:
+        return source
+    code = statements(source)
+    calls = [call for statement in code if (call := _call_of_reference(statement))]
+    # Anything else in the cell may be part of the answer, so nbgrader's own rule holds.
+    if len(calls) != sum(not isinstance(s, ast.Import | ast.ImportFrom) for s in code):
+        return source
+    lines = source.split("\n")
+    for call in reversed(calls):
+        indent = lines[call.lineno - 1][: call.col_offset]
+        if indent.strip():
+            return source
+        lines.insert(call.end_lineno or call.lineno, f"{indent}### {end}")
+        lines.insert(call.lineno - 1, f"{indent}### {begin}")
+    return "\n".join(lines)
+
+
+def _call_of_reference(statement: ast.stmt) -> ast.stmt | None:
+    if not isinstance(statement, ast.FunctionDef):
+        return None
+    match statement.body[1 if ast.get_docstring(statement) else 0 :]:
+        case [ast.Return(ast.Call(ast.Attribute(ast.Name("solutions")))) as call]:
+            return call
+    return None
