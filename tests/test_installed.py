@@ -78,6 +78,10 @@ def test_install_init_and_grade(repository, tmp_path, way):
     assert [r for r in rows if r["score"] is None] == []
     assert "PermissionError" in lost["reads", "horner_steps"]
 
+    run(command, "init", "own", "--empty", cwd=tmp_path)
+    run(command, "new", "week1", cwd=tmp_path / "own")
+    assert "✓ week1" in run(command, "verify", "--secrets", 2, cwd=tmp_path / "own").stdout
+
 
 def test_every_library_that_is_imported_is_declared():
     project = tomllib.loads((TEMPLATE / "pyproject.toml").read_text())["project"]

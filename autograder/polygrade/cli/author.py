@@ -4,8 +4,9 @@ import contextlib
 import shlex
 from pathlib import Path
 
-from polygrade.course.build import write_self_study
+from polygrade.course.build import is_built, write_self_study
 from polygrade.course.compile import compile_assignment
+from polygrade.course.remarks import Remark
 from polygrade.course.scaffold import lay_out_course, new_assignment
 from polygrade.course.settings import Course
 from polygrade.course.surroundings import safe_surroundings
@@ -17,6 +18,12 @@ from polygrade.workflow.building import build
 
 def _levels(course: Course, asked: list[str] | None) -> list[str]:
     return [course.require_assignment(name) for name in asked or course.require_assignments()]
+
+
+def _build(course: Course, levels: list[str]) -> None:
+    if moved := build(course, levels):
+        gone = first_few(sorted({change.exercise for change in moved}))
+        say(f"Cells that had marks are gone: {gone}. Hand marks return with a cell's id.")
 
 
 def run_init(folder: Path, is_empty: bool) -> None:
@@ -40,9 +47,8 @@ def run_new(course: Course, name: str) -> None:
     for place, role in zip(places, roles, strict=True):
         say(f"    {place:{max(map(len, places))}}  {role}")
     where = [] if course.root == Path.cwd() else ["--course", shortest(course.root)]
-    say(
-        f"Then prove it and build it again with: {shlex.join(['polygrade', 'verify', name, *where])}"
-    )
+    command = shlex.join(["polygrade", "verify", name, *where])
+    say(f"Then prove it, and build it again, with: {command}")
     say(f"Give students {shortest(course.root / 'handouts' / f'{name}.ipynb')}.")
     if course.setting("Autograde.exporter_class", "") != "polygrade.stock.GradeAll":
         say("Grade it with polygrade grade. This course's nbgrader does not run hidden checks.")
@@ -58,9 +64,7 @@ def run_build(course: Course, asked: list[str] | None, with_solutions: bool) -> 
         folder = write_self_study(course, [compile_assignment(course, name) for name in levels])
         say(f"Wrote the self-study edition, with every answer, to {shortest(folder)}.")
         return
-    if moved := build(course, levels):
-        gone = first_few(sorted({change.exercise for change in moved}))
-        say(f"Cells that had marks are gone: {gone}. Hand marks return with a cell's id.")
+    _build(course, levels)
     folders = [course.exercises, course.release, course.root / "handouts"]
     places = ", ".join(shortest(folder) for folder in folders if folder.is_dir())
     say(f"Built {counted(len(levels), 'assignment')} in {places}.")
@@ -73,36 +77,50 @@ def run_build(course: Course, asked: list[str] | None, with_solutions: bool) -> 
 
 
 def run_verify(course: Course, asked: list[str] | None, secrets: int, sandbox: Sandbox) -> None:
-    from polygrade.course.leaks import leaks, stale_files
+    from polygrade.course.leaks import leaks
     from polygrade.course.verify import verify_checks
     from polygrade.runners.local import LocalRunner
     from polygrade.runners.rehearse import rehearse
 
-    problems: dict[str, list[str]] = {}
-    proved: dict[str, dict[str, int]] = {}
+    remarks: dict[str, list[Remark]] = {level: [] for level in _levels(course, asked)}
+    proved: dict[str, dict[str, int]] = {level: {} for level in remarks}
     sound = {}
     with contextlib.closing(
         LocalRunner(safe_surroundings(course), course.limits(), sandbox)
     ) as runner:
-        for level in _levels(course, asked):
-            problems[level], proved[level] = [], {}
+        for level in remarks:
             try:
                 assignment = compile_assignment(course, level)
             except PolygradeError as error:
-                problems[level].append(str(error))
+                remarks[level].append(Remark(str(error)))
                 continue
             if assignment.checks:
-                problems[level], proved[level] = verify_checks(course, assignment, secrets)
-            if proved[level]:
-                problems[level] += [*stale_files(course, assignment), *leaks(course, assignment)]
+                remarks[level], proved[level] = verify_checks(course, assignment, secrets)
             if proved[level] or not assignment.checks:
                 sound[level] = assignment
         for level, problem in rehearse(course, sound, runner):
-            problems[level].append(problem)
-    for level, found in problems.items():
-        counts = ", ".join(f"{count} {what}" for what, count in proved[level].items())
-        say(f"{'✗' if found else '✓'} {level}{': ' if counts else ''}{counts}")
-        for problem in found:
-            say(f"    {problem}")
-    if total := sum(map(len, problems.values())):
+            remarks[level].append(Remark(problem))
+    checked = [level for level in sound if proved[level]]
+    stale = [level for level in checked if not is_built(course, sound[level])]
+    # What students are given changes only to something that was proved.
+    if built := [level for level in stale if not any(r.is_problem for r in remarks[level])]:
+        _build(course, built)
+    for level in checked:
+        remarks[level] += map(Remark, leaks(course, sound[level]))
+        if level in stale and level not in built:
+            text = "its handout is out of date, and verify builds it once the problems are gone"
+            remarks[level].append(Remark(text, is_problem=False))
+    for level in remarks:
+        _tell(level, remarks[level], proved[level])
+    if built:
+        say(f"Built {first_few(built)} again. Give students the new copy from handouts/.")
+    if total := sum(remark.is_problem for found in remarks.values() for remark in found):
         raise PolygradeError(f"The course has {counted(total, 'problem')}.")
+
+
+def _tell(level: str, remarks: list[Remark], proved: dict[str, int]) -> None:
+    counts = ", ".join(counted(count, what) for what, count in proved.items())
+    mark = "✗" if any(remark.is_problem for remark in remarks) else "✓"
+    say(f"{mark} {level}{': ' if counts else ''}{counts}")
+    for remark in remarks:
+        say(f"    {'' if remark.is_problem else 'Advice: '}{remark.text}")

@@ -22,6 +22,18 @@ def write_editions(course: Course, assignment: Assignment) -> None:
         write_files(in_shared_folder(edition), course.exercises)
 
 
+def is_built(course: Course, assignment: Assignment) -> bool:
+    """Whether what students are given is what a build would write now."""
+    edition, name = edition_files(assignment), assignment.name
+    wanted = {course.release / name / file: content for file, content in edition.items()}
+    wanted |= {course.exercises / file: data for file, data in in_shared_folder(edition).items()}
+    handouts = single_notebooks(assignment, edition) | {
+        f"{name}.zip": zip_edition(assignment, edition)
+    }
+    wanted |= {course.root / "handouts" / file: content for file, content in handouts.items()}
+    return all(path.is_file() and path.read_bytes() == content for path, content in wanted.items())
+
+
 def remove_outputs_of_deleted(course: Course) -> None:
     """Only of assignments that we have built. Marks and students' work stay."""
     cases = "polycheck/cases/*.json"

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from polygrade.course.data import used_data
 from polygrade.course.freeze import freeze
+from polygrade.course.slips import unbuildable
 from polygrade.grader.judge.suite import Suite
 from polygrade.model.assignment import Assignment, MasterNotebook
 from polygrade.model.errors import PolygradeError
@@ -28,8 +29,11 @@ def edition_files(assignment: Assignment, with_solutions: bool = False) -> dict[
         )
     if assignment.checks:
         edition |= {name: path.read_bytes() for name, path in polycheck_code().items()}
+        suite = Suite(assignment)
+        if slips := " ".join(unbuildable(assignment, suite)):
+            raise PolygradeError(slips)
         try:
-            frozen = freeze(assignment, Suite(assignment), with_solutions)
+            frozen = freeze(assignment, suite, with_solutions)
         except PolygradeError as error:
             folder = Path(assignment.checks.root, "autograder", "checks", assignment.name)
             raise PolygradeError(f"{folder}: {error}") from error

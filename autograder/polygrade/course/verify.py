@@ -1,8 +1,12 @@
 """Prove a level's checks: right answers pass, wrong ones fail, and the mistakes get their names."""
 
 import json
-from collections.abc import Iterator
+import tempfile
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,62 +16,141 @@ from polycheck.public import judge as self_check
 from polycheck.values import pack, unpack
 from polygrade.checks import Exercise, Function, Question
 from polygrade.course.freeze import freeze
+from polygrade.course.mutation.survivors import survivors
+from polygrade.course.remarks import Remark
 from polygrade.course.settings import Course
+from polygrade.course.slips import declaring_file, misnamed, unbuildable
+from polygrade.course.stability import unstable
 from polygrade.grader.judge.local import LocalSubject
 from polygrade.grader.judge.suite import Suite, quietly
 from polygrade.model.assignment import Assignment
 from polygrade.model.errors import PolygradeError
+from polygrade.model.limits import RunLimits
+from polygrade.model.marks import Verdict
 from polygrade.system.workers import WorkerLost, Workers, cores
 
 _OTHER_ANSWERS = 3
+_TELLING = 60  # characters of a remark, before its numbers differ from secret to secret
+
+
+@dataclass(frozen=True)
+class _Tried:
+    """What one task found out about one exercise."""
+
+    remarks: list[Remark]
+    mistakes: dict[str, Verdict] = field(default_factory=dict)  # under its secret
+    mutants: int = 0
+
+
+_Task = tuple[str, Callable[[], _Tried]]
 
 
 def verify_checks(
     course: Course, assignment: Assignment, secrets: int
-) -> tuple[list[str], dict[str, int]]:
-    """The problems found, and how much was proved."""
+) -> tuple[list[Remark], dict[str, int]]:
+    """The problems and the advice, and how much was proved."""
     suite = Suite(assignment)
-    if suite.errors:
-        return suite.errors, {}
+    if slips := list(unbuildable(assignment, suite)) or suite.errors:
+        return [*map(Remark, slips)], {}
     try:
         public = json.loads(json.dumps(freeze(assignment, suite)))["exercises"]
     except PolygradeError as error:
-        return [str(error)], {}
-    problems = [
-        f"{name} is declared, but no cell checks it"
-        for name in suite.exercises
-        if name not in public
-    ]
+        return [Remark(str(error))], {}
+    remarks = list(misnamed(assignment, suite))
     tried = [course.secret, *(f"verify {number}" for number in range(1, secrets))]
-    found: dict[str, list[str]] = {name: [] for name in public}
-    tasks = [(name, secret) for name in public for secret in (None, *tried)]
-    with Workers(cores(), tasks, lambda: partial(_problems, suite, public)) as workers:
-        for (name, _), reply in workers.replies():
-            if isinstance(reply, WorkerLost):
-                return [*problems, f"{name}: one of its answers ended the Python process"], {}
-            if isinstance(reply, Exception) and not isinstance(reply, PolygradeError):
-                raise reply
-            found[name] += reply if isinstance(reply, list) else [str(reply)]
-    for name, texts in found.items():
-        # The same fault under twenty secrets is one fault.
-        distinct = {text[:60]: text for text in sorted(texts)}
-        problems += [f"{name}: {text}" for text in distinct.values()]
+    found: dict[str, list[_Tried]] = {name: [] for name in public}
+    with tempfile.TemporaryDirectory(dir=course.state) as scratch:
+        tasks = list(_tasks(suite, public, tried, assignment.limits, Path(scratch)))
+        with Workers(cores(), tasks, partial(_start, scratch)) as workers:
+            for (name, _), reply in workers.replies():
+                if isinstance(reply, WorkerLost):
+                    lost = Remark(f"{name}: one of its answers ended the Python process")
+                    return [*remarks, lost], {}
+                if isinstance(reply, PolygradeError):
+                    reply = _Tried([Remark(_with_file(assignment, name, str(reply)))])
+                if isinstance(reply, Exception):
+                    raise reply
+                found[name].append(reply)
+    for name, replies in found.items():
+        remarks += (remark.about(name) for remark in _gathered(replies))
     graded = [suite.exercises[name] for name, frozen in public.items() if frozen["graded"]]
-    return problems, {
-        "graded exercises": len(graded),
-        "other correct answers": sum(len(_other_answers(suite, exercise)) for exercise in graded),
-        "mistakes": sum(len(exercise.mistakes) for exercise in suite.exercises.values()),
+    return [*remarks, *_few_other_answers(suite, graded)], {
+        "graded exercise": len(graded),
+        "other correct answer": sum(len(_other_answers(suite, exercise)) for exercise in graded),
+        "mistake": sum(len(exercise.mistakes) for exercise in suite.exercises.values()),
+        "mutant": sum(reply.mutants for replies in found.values() for reply in replies),
     }
 
 
-def _problems(suite: Suite, public: dict[str, Any], task: tuple[str, str | None]) -> list[str]:
-    """Of the hidden checks under one secret, or without one, of the self-check."""
-    name, secret = task
-    if secret is None:
-        with quietly():
-            return list(_self_check_problems(suite, suite.exercises[name], public[name]))
+def _tasks(
+    suite: Suite, public: dict[str, Any], secrets: list[str], limits: RunLimits, scratch: Path
+) -> Iterator[_Task]:
+    """The longest come first."""
+    for name, frozen in public.items():
+        if frozen["graded"] and isinstance(exercise := suite.exercises[name], Function):
+            yield name, partial(_try_mutants, suite, exercise, secrets, limits, scratch)
+    for name, frozen in public.items():
+        yield name, partial(_try_self_check, suite, suite.exercises[name], frozen)
+        for secret in secrets:
+            yield name, partial(_try_grading, suite, suite.exercises[name], secret)
+
+
+def _start(scratch: str) -> Callable[[_Task], _Tried]:
+    tempfile.tempdir = scratch  # the one place where a check may write while it judges a mutant
+    return lambda task: task[1]()
+
+
+def _with_file(assignment: Assignment, name: str, fault: str) -> str:
+    if fault.startswith(f"{name} has no hidden checks"):
+        fault = f"it has no hidden checks. Write a test_… function under @{name}.check()"
+    return f"{fault.rstrip('.')} (in {declaring_file(assignment, name)})"
+
+
+def _gathered(replies: list[_Tried]) -> Iterator[Remark]:
+    # The same fault under twenty secrets is one fault.
+    graded = sorted(remark for reply in replies if not reply.mutants for remark in reply.remarks)
+    yield from {remark.text[:_TELLING]: remark for remark in graded}.values()
+    verdicts = defaultdict(list)
+    for reply in replies:
+        for mistake, verdict in reply.mistakes.items():
+            verdicts[mistake].append(verdict)
+    for mistake in verdicts:
+        yield from unstable(mistake, verdicts[mistake])
+    yield from (remark for reply in replies if reply.mutants for remark in reply.remarks)
+
+
+def _few_other_answers(suite: Suite, graded: list[Exercise]) -> Iterator[Remark]:
+    for exercise in graded:
+        count = len(_other_answers(suite, exercise))
+        if isinstance(exercise, Function | Question) and count < _OTHER_ANSWERS:
+            yield Remark(
+                f"{exercise.name}: it has {count} of {_OTHER_ANSWERS} other correct answers. "
+                f"Add some with {exercise.name}.correct, to prove that other methods pass.",
+                is_problem=False,
+            )
+
+
+def _try_mutants(
+    suite: Suite, exercise: Function, secrets: list[str], limits: RunLimits, scratch: Path
+) -> _Tried:
+    suite.use_seed(secrets[0])
+    suite.judge(exercise.name, LocalSubject(_stub))  # which raises if the checks are broken
+    remarks, count = survivors(suite, exercise, secrets, limits, scratch)
+    return _Tried(remarks, mutants=count)
+
+
+def _try_self_check(suite: Suite, exercise: Exercise, frozen: dict[str, Any]) -> _Tried:
+    with quietly():
+        return _Tried([*map(Remark, _self_check_problems(suite, exercise, frozen))])
+
+
+def _try_grading(suite: Suite, exercise: Exercise, secret: str) -> _Tried:
     suite.use_seed(secret)
-    return list(_grading_problems(suite, suite.exercises[name]))
+    mistakes = {
+        name: suite.judge(exercise.name, LocalSubject(mistake.answer))
+        for name, mistake in exercise.mistakes.items()
+    }
+    return _Tried([*map(Remark, _grading_problems(suite, exercise, mistakes))], mistakes)
 
 
 def _label(answer: Any) -> str:
@@ -99,7 +182,9 @@ def _blank_answers(exercise: Exercise) -> list[Any]:
     return [_stub, lambda *_: None] if isinstance(exercise, Function) else [..., None]
 
 
-def _grading_problems(suite: Suite, exercise: Exercise) -> Iterator[str]:
+def _grading_problems(
+    suite: Suite, exercise: Exercise, mistakes: dict[str, Verdict]
+) -> Iterator[str]:
     def judge(answer: Any) -> Any:
         return suite.judge(exercise.name, LocalSubject(answer))
 
@@ -109,8 +194,8 @@ def _grading_problems(suite: Suite, exercise: Exercise) -> Iterator[str]:
             yield f"the correct answer {_label(answer)} loses marks on {failed}: {verdict.message}"
     if any(judge(answer).share for answer in _blank_answers(exercise)):
         yield "the stub earns marks"
-    for name, mistake in exercise.mistakes.items():
-        if (verdict := judge(mistake.answer)).share == 1:
+    for name, verdict in mistakes.items():
+        if verdict.share == 1:
             yield f"the mistake {name} gets full marks"
         elif verdict.mistake != name:
             yield f"the mistake {name} is diagnosed by the grader as {verdict.mistake}"
@@ -132,10 +217,7 @@ def _self_check_problems(suite: Suite, exercise: Exercise, frozen: dict[str, Any
     def judge(answer: Any) -> Finding:
         return self_check(exercise.name, frozen, {exercise.name: answer})
 
-    others = _other_answers(suite, exercise)
-    if len(others) < _OTHER_ANSWERS:
-        yield f"it needs {_OTHER_ANSWERS} other correct answers, and has {len(others)}"
-    for answer in (suite.reference(exercise.name), *others):
+    for answer in (suite.reference(exercise.name), *_other_answers(suite, exercise)):
         if judge(answer).outcome not in DONE:
             yield f"the correct answer {_label(answer)} fails the self-check"
     for name in (mistake["name"] for mistake in frozen["mistakes"]):
