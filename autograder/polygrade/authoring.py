@@ -5,6 +5,8 @@ import os
 import sys
 from pathlib import Path
 
+_entered: dict[Path, str] = {}  # the assignment whose master is open, by its course
+
 
 def enter_course() -> None:
     """Let a master run as a student's notebook does, with `solutions` importable too."""
@@ -12,10 +14,11 @@ def enter_course() -> None:
     root = next(p for p in (here, *here.parents) if (p / "solutions" / "__init__.py").is_file())
     sys.path[:0] = [str(root / "exercises"), str(root)]
     if here != root / "exercises":
-        os.environ["POLYCHECK_LEVEL"] = here.name
+        os.environ["POLYCHECK_LEVEL"] = _entered[root] = here.name
     (root / "exercises").mkdir(exist_ok=True)
     os.chdir(root / "exercises")
-    _import_solutions(root, os.environ.get("POLYCHECK_LEVEL", ""))
+    if root in _entered:  # and not in a build, which has imported them in its own way
+        _import_solutions(root, _entered[root])
 
 
 def _import_solutions(root: Path, assignment: str) -> None:

@@ -142,6 +142,24 @@ def test_a_function_takes_ten_lines_at_most_and_one_command(own):
     assert "def peak(values):" in (own / "handouts" / "week1.ipynb").read_text()
 
 
+def test_a_function_for_practice_needs_no_export_either(own):
+    master = Notebook.read(own / MASTER)
+    master.insert_after("spread", "def peak(values): ...", 'polycheck.check("peak")')
+    master.save((own / MASTER).parent)
+    (own / CHECKS).with_stem("test_peak").write_text(
+        (own / CHECKS).read_text().replace("spread", "peak")
+    )
+    edit_file(own / SOLUTION, "def spread", "def peak(values):\n    return max(values)\ndef spread")
+    assert "✓ week1: 1 graded exercise" in verify(own)
+
+
+def test_no_assignment_borrows_anothers_solution(own):
+    for name in ("week2", "week3"):
+        polygrade(own, "new", name)
+    edit_file(own / SOLUTION, "def spread", "def other")
+    assert f"{SOLUTION} has no spread" in verify(own, "week1", ok=False)
+
+
 def test_renaming_the_sample_is_all_that_it_takes(own):
     for file in (MASTER, SOLUTION, CHECKS):
         edit_file(own / file, "spread", "width")
@@ -165,7 +183,7 @@ SLIPS = {
         CHECKS,
         ", examples=[([3, 9, 4],), ([-2.5, 1.0],)]",
         "",
-        f"{CHECKS}: .*'examples'",
+        "checks/week1/test_spread.py: .*missing .*'examples'",
     ),
     "no tuple": (
         CHECKS,
@@ -198,7 +216,13 @@ SLIPS = {
         '"grade_id": "old"',
         f"{MASTER}: the graded cell old checks spread.*id",
     ),
-    "broken solution": (SOLUTION, "(values):", "(values)", r"week1.py.*line 4"),
+    "broken solution": (SOLUTION, "(values):", "(values)", f"{SOLUTION}, line 4: expected ':'"),
+    "missing import": (
+        SOLUTION,
+        "def spread",
+        "PI = np.pi\ndef spread",
+        f"{SOLUTION}, line 4: name 'np'",
+    ),
 }
 
 

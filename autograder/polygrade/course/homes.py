@@ -3,7 +3,9 @@
 import ast
 import contextlib
 from collections import Counter
+from pathlib import Path
 
+from polygrade.course.self_checks import SelfChecks
 from polygrade.course.settings import Course
 from polygrade.model.assignment import HiddenChecks
 from polygrade.model.code import bound_names, compiles, defined_names, statements
@@ -22,6 +24,9 @@ def own_solutions(course: Course, assignment: str) -> HiddenChecks:
         if name.endswith(".py")
     }
     mine = _exercises(course, assignment)
+    own = f"solutions.{assignment}"
+    if own in sources:
+        _require_valid(course.solutions / f"{assignment}.py", sources[own])
     broken = [
         module for module, source in sources.items() if not compiles(source) and "." in module
     ]
@@ -34,9 +39,9 @@ def _homes(
     course: Course, assignment: str, mine: set[str], modules: dict[str, Counter[str]]
 ) -> dict[str, str]:
     """The module to take each reference from, where there are several."""
-    homes = {
-        name: own for name in mine if name in modules.get(own := f"solutions.{assignment}", ())
-    }
+    own = f"solutions.{assignment}"
+    asked = mine | _practised(course, assignment) if own in modules else set()
+    homes = {name: own for name in asked if name in modules[own]}
     contested = [n for n in mine - homes.keys() if sum(m[n] for m in modules.values()) > 1]
     exercises = {name: _exercises(course, name) for name in course.assignments if contested}
     for name in sorted(contested):
@@ -47,12 +52,28 @@ def _homes(
         is_shared = sum(name in names for names in exercises.values()) > 1
         if len(ours) == 1 and not (is_shared and modules[ours[0]][name] > 1):
             homes[name] = ours[0]
+        elif is_shared and own in modules and not ours:
+            raise PolygradeError(f"{course.solutions / assignment}.py has no {name}.")
         elif is_shared:
             raise PolygradeError(
                 f"{course.solutions} defines {name} more than once, and it is not clear which is "
                 f"that of {assignment}. Move that one to solutions/{assignment}.py."
             )
     return homes
+
+
+def _require_valid(path: Path, source: str) -> None:
+    try:
+        ast.parse(source)
+    except SyntaxError as error:
+        raise PolygradeError(f"{path}, line {error.lineno}: {error.msg}.") from error
+
+
+def _practised(course: Course, assignment: str) -> set[str]:
+    """What its cells pass to the self-check, with points or without."""
+    cells = (cell for path in course.masters(assignment) for cell in read_cells(path))
+    code = [cell.source for cell in cells if cell.type == "code"]
+    return {name for names in map(SelfChecks(code).exercises, code) for name in names}
 
 
 def _definitions(source: str) -> Counter[str]:

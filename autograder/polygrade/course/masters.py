@@ -4,6 +4,7 @@ import contextlib
 import json
 import logging
 import re
+import traceback
 from collections.abc import Iterator
 from pathlib import Path
 from types import ModuleType
@@ -57,7 +58,13 @@ def _blaming(path: Path) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        raise PolygradeError(f"{path}: {str(error).strip() or repr(error)}") from error
+        frames = traceback.extract_tb(error.__traceback__)
+        inside = [
+            f"{f.filename}, line {f.lineno}" for f in frames if path in Path(f.filename).parents
+        ]
+        raise PolygradeError(
+            f"{inside[-1] if inside else path}: {str(error).strip() or repr(error)}"
+        ) from error
 
 
 def _read(path: Path) -> Any:

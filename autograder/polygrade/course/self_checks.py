@@ -41,7 +41,10 @@ class SelfChecks:
         """The self-check does nothing in the grader, so a call that we missed would pass anyone."""
         code, named = statements(source), self.exercises(source)
         if other := next((name for name in named if name != grade_id), None):
-            raise PolygradeError(f"the graded cell {grade_id} checks {other} instead.")
+            raise PolygradeError(
+                f"the graded cell {grade_id} checks {other} instead. Its id, in nbgrader's "
+                "Create Assignment panel, must be the name that it checks."
+            )
         is_hidden = any(self._mentions(s) or used_names(s) & self._wrappers for s in code)
         is_disabled = re.search(
             rf"""check\(\s*(name\s*=\s*)?["']{re.escape(grade_id)}["']""", source
