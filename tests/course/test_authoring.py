@@ -25,6 +25,7 @@ def test_the_workbook_verifies_and_its_committed_edition_is_current(course):
     assert said.count("✓") == 5
     assert sum(map(int, re.findall(r"(\d+) graded exercises", said))) >= 40
     assert sum(map(int, re.findall(r"(\d+) mistakes", said))) >= 60
+    assert sum(map(int, re.findall(r"(\d+) mutants", said))) >= 600
     for committed in (TEMPLATE / "exercises").glob("*.ipynb"):
         assert committed.read_bytes() == (course / "exercises" / committed.name).read_bytes()
 

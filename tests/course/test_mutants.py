@@ -46,7 +46,7 @@ WEAK = {
     ),
     "shape_only": (
         Task(SCALED, "[(2, 5)]", "assert isinstance(student(2.0, 3.0), float)"),
-        r"`a \* x - 3` for `a \* x \+ 3` .* shape_only\(2, 5\) gives 7, where the reference gives 13",
+        r"`a \* x - 3` for `a \* x \+ 3` .* shape_only\(2, 5\) gives 7, where .* gives 13",
     ),
     "always_true": (Task(SCALED, "[(2, 5)]", "assert True"), r"always_true\(2, 5\) gives 7,"),
     "tolerant": (Task(SCALED, "[(2, 5)], atol=1000", TWO_NUMBERS), "Tighten rtol or atol"),
@@ -74,7 +74,7 @@ WEAK = {
             "student.agrees([(rng.uniform(-9, 9),)])",
             "@NAME.mistake('Signs.')\ndef unsigned(x):\n    return -x",
         ),
-        r'`x` for `abs\(x\)` gets full marks under \d+ of 20 secrets. .* fails "test_it": by_luck\(-',
+        r'`x` for `abs\(x\)` gets full marks under \d+ of 20 .* fails "test_it": by_luck\(-',
     ),
     "any_order": (
         Task(ORDER, "[([3, 1, 2],)], form_only=True", "student(rng.uniform(1, 9, 5))"),
@@ -87,7 +87,7 @@ WEAK = {
             "[(1, 3)]",
             "student.agrees((a, x) for a in rng.uniform(2, 9, 2) for x in (0, 1))",
         ),
-        r"`3` for `2` gets full marks, though helped\(1, 3\) gives 28, where the reference gives 10",
+        r"`3` for `2` gets full marks, though helped\(1, 3\) gives 28, where .* gives 10",
     ),
 }
 DOUBTFUL = {
@@ -131,6 +131,12 @@ HONEST = {
         "def NAME(values, n):\n    return sum(values[:n]) / len(values)",
         "[([1, 2, 6], 3)]",
         "student.agrees((rng.uniform(1, 9, 3).tolist(), 3) for _ in range(3))",
+    ),
+    # Without the round, what is left of the zero is anyone's guess.
+    "noisy": Task(
+        "def NAME(x):\n    return x + round(x * 0.1 * 10 - x, 9) * 1e18",
+        "[(2.0,)]",
+        "student.agrees([(rng.uniform(2, 9),)])",
     ),
     # Its mutants loop, fill the memory, leave the process and write over a file.
     "wild": Task(

@@ -18,7 +18,7 @@ from polygrade.checks import Function
 from polygrade.course.mutation.enclosure import Overdue, limited
 from polygrade.course.mutation.nonsense import nonsense_answers
 from polygrade.course.mutation.replay import Replay
-from polygrade.course.mutation.variations import is_plain_call, unpinned, varied
+from polygrade.course.mutation.variations import is_plain_call, nudged, unpinned, varied
 
 # Shares of the largest number in any result. No method's error explains the first.
 _GROSS, _CLEAR = 0.25, 0.01
@@ -206,6 +206,13 @@ def is_clearly_wrong(trial: Trial) -> bool:
     rules = trial.rules
     loose = replace(rules, rtol=max(rules.rtol, _CLEAR), atol=max(rules.atol, _NOISE))
     return replace(trial, rules=replace(loose, form_only=False)).problem is not None
+
+
+def turns_on_rounding(answer: Replay, trial: Trial) -> bool:
+    """Whether the last digits of that input decide this answer's result."""
+    (own,) = answer.call("", [trial.arguments], trial.rules)
+    near = [Trial(case, own, own, _strict(trial.rules)) for case in nudged(trial.arguments)]
+    return any(tried.problem for tried in answer.over(near))
 
 
 def _numbers_in(value: Any) -> Iterator[Any]:

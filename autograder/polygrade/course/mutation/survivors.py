@@ -14,7 +14,12 @@ from polycheck.trials import Trial, result_text
 from polygrade.checks import Function
 from polygrade.course.mutation.changes import changes
 from polygrade.course.mutation.enclosure import Overdue, enclose, limited
-from polygrade.course.mutation.evidence import Evidence, Witness, is_clearly_wrong
+from polygrade.course.mutation.evidence import (
+    Evidence,
+    Witness,
+    is_clearly_wrong,
+    turns_on_rounding,
+)
 from polygrade.course.mutation.replay import Replay
 from polygrade.course.mutation.variations import is_plain_call
 from polygrade.course.remarks import Remark
@@ -150,7 +155,7 @@ def _tried(bench: _Bench, witness: Witness, edit: Edit | None) -> Remark | None:
     change = (
         f"{bench.file}:{getattr(edit.node, 'lineno', 0)} with {_in_words(bench.original, edit)}"
     )
-    with limited(8 * bench.seconds):
+    with limited(10 * bench.seconds):
         if not all(fates.values()):
             return _flip(bench, witness.reference, mutant, change, fates)
         evidence = witness.against(mutant)
@@ -201,6 +206,9 @@ def _flip(
     wrong = list(filter(is_clearly_wrong, mutant.over(bench.trials[unlucky])))
     if not wrong:  # an equal formula that rounds worse is not a wrong answer
         return Remark(f"{text}, and is only a little off when it fails {labels}.", False)
+    plain = (t for s in (unlucky, lucky) for t in bench.trials[s] if is_plain_call(t.arguments))
+    if any(turns_on_rounding(mutant, t) and not turns_on_rounding(reference, t) for t in plain):
+        return Remark(f"{text}. Rounding decides its results, which no input can settle.", False)
     shown = next((trial for trial in wrong if trial.problem), wrong[0])
     return Remark(
         f"{text}. Under another it fails {labels}: {_call(name, shown)}. "

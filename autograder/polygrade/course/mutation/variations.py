@@ -41,6 +41,18 @@ def unpinned(cases: Sequence[Any]) -> Iterator[list[Any]]:
             yield list(_with_each(case, at, iter([2 * abs(value) + 1, 3 * abs(value) + 2, less])))
 
 
+def nudged(case: Any) -> Iterator[Any]:
+    """The same input, but for the last digits of its floats."""
+    for step in (1e-14, -1e-14, 3e-14, -3e-14) if is_plain_call(case) else ():
+        changed = list(case)
+        for at in _places(case):
+            value = _plain(case[at])
+            array = np.asarray(value) if isinstance(value, float) else _numbers(value)
+            if array is not None and array.dtype.kind == "f":
+                changed[at] = pack(_in_form_of(value, array * (1 + step)))
+        yield changed
+
+
 def _places(case: Any) -> range:
     return range(1, len(case))
 
