@@ -80,6 +80,24 @@ WEAK = {
         Task(ORDER, "[([3, 1, 2],)], form_only=True", "student(rng.uniform(1, 9, 5))"),
         "the checks accept any numbers of that shape",
     ),
+    "Scaler": (
+        Task(
+            "class NAME:\n    def __init__(self, gain):\n        self.gain = gain\n\n"
+            "    def apply(self, x):\n        return self.gain * x",
+            "[lambda NAME: NAME(2).apply(5)]",
+            "for gain in rng.uniform(2, 9, 3):\n    assert student(gain).apply(1) == gain",
+        ),
+        r"`self.gain / x` for `self.gain \* x` .*apply\(5\) gives 0.4, where the reference gives 10",
+    ),
+    "labelled": (
+        Task(
+            "import pandas as pd\n\ndef NAME(v):\n"
+            "    return pd.DataFrame({'low': [min(v)], 'high': [max(v)]})",
+            "[([1, 5],)]",
+            "student.agrees(([x, x],) for x in rng.uniform(2, 9, 2))",
+        ),
+        r"`max` for `min` .*labelled\(\[1, 5\]\)",
+    ),
     "helped": (
         Task(
             "POWER = 2\n\ndef _raised(x):\n    return x**POWER\n\n"

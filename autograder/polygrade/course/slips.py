@@ -13,7 +13,7 @@ from polygrade.grader.judge.student import expected_result
 from polygrade.grader.judge.suite import Suite, quietly
 from polygrade.model.assignment import Assignment, MasterCell
 from polygrade.model.code import bound_names, defined_names, statements
-from polygrade.model.errors import BrokenCheck
+from polygrade.model.errors import BrokenCheck, CannotCross
 from polygrade.system.terminal import shortest
 
 
@@ -105,6 +105,8 @@ def _bad_examples(exercise: Function, reference: Any) -> Iterator[str]:
         try:
             with quietly():
                 expected_result(exercise, reference, case)
+        except CannotCross:
+            return  # `freeze` tells the way out
         except BrokenCheck as error:
             hint = f" {form}" if "positional argument" in str(error) else ""
             yield f"on example {number} of {exercise.name}, {str(error).rstrip('.')}.{hint}"

@@ -14,6 +14,7 @@ import numpy as np
 from polycheck.calls import Observed
 from polycheck.rules import Rules
 from polycheck.trials import Trial
+from polycheck.values import Sparse, Table
 from polygrade.checks import Function
 from polygrade.course.mutation.enclosure import Overdue, limited
 from polygrade.course.mutation.nonsense import nonsense_answers
@@ -220,6 +221,8 @@ def _numbers_in(value: Any) -> Iterator[Any]:
     if type(value) in (int, float, complex) or isinstance(value, np.ndarray):
         if (array := np.atleast_1d(value)).dtype.kind in "ifc":
             yield array
+    elif isinstance(value, Table | Sparse):
+        yield from _numbers_in(value.cells if isinstance(value, Table) else value.values)
     elif dataclasses.is_dataclass(value):
         yield from _numbers_in(vars(value))
     elif isinstance(value, list | tuple | dict):

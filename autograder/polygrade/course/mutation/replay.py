@@ -9,19 +9,23 @@ from msgspec import msgpack
 from polycheck.calls import Observed
 from polycheck.rules import Rules
 from polycheck.trials import Trial
-from polygrade.course.mutation.variations import is_plain_call
 from polygrade.grader.judge.known import behaviour
 from polygrade.grader.judge.local import LocalSubject
 
 
+def stand_alone(trials: Sequence[Trial]) -> bool:
+    """Whether each can be made without the others, which a step on an object cannot."""
+    return all(trial.arguments[0] != "step" for trial in trials)
+
+
 @dataclass(frozen=True, eq=False)
 class Replay:
-    """A subject for plain calls, which makes each only once. Its results go when it does."""
+    """A subject for cases that stand alone. It tries each once, and its results go with it."""
 
     answer: Any
     _results: dict[bytes, Observed] = field(default_factory=dict)
 
-    def call(self, name: str, cases: list[Any], rules: Rules) -> list[Observed]:
+    def call(self, name: str, cases: list[Any], rules: Rules, cells: int = 0) -> list[Observed]:
         return [self._result(case, rules) for case in cases]
 
     def value(self, name: str) -> Any:
@@ -29,10 +33,9 @@ class Replay:
 
     def over(self, trials: Sequence[Trial]) -> Iterator[Trial]:
         """Each trial, with this answer's result."""
-        behave = behaviour(self.answer, trials)
+        behave = None if stand_alone(trials) else behaviour(self.answer, trials)
         for trial in trials:
-            is_plain = is_plain_call(trial.arguments)
-            got = self._result(trial.arguments, trial.rules) if is_plain else behave(trial)
+            got = behave(trial) if behave else self._result(trial.arguments, trial.rules)
             yield replace(trial, got=got)
 
     def _result(self, case: Any, rules: Rules) -> Observed:

@@ -20,8 +20,7 @@ from polygrade.course.mutation.evidence import (
     is_clearly_wrong,
     turns_on_rounding,
 )
-from polygrade.course.mutation.replay import Replay
-from polygrade.course.mutation.variations import is_plain_call
+from polygrade.course.mutation.replay import Replay, stand_alone
 from polygrade.course.remarks import Remark
 from polygrade.grader.judge.local import LocalSubject
 from polygrade.grader.judge.rewriting import Edit, Original, original_of, with_helpers
@@ -178,7 +177,7 @@ def _earns_full_marks(bench: _Bench, answer: Replay, secret: str) -> bool:
     """Most mutants are wrong on the first recorded call, which is far quicker than a check."""
     trials = bench.trials[secret]
     subject: Subject = LocalSubject(answer.answer)
-    if all(is_plain_call(trial.arguments) for trial in trials):
+    if stand_alone(trials):
         subject, compared = answer, [trial for trial in trials if not trial.rules.form_only]
         if any(trial.problem for trial in answer.over(compared)):
             return False
@@ -206,7 +205,8 @@ def _flip(
     wrong = list(filter(is_clearly_wrong, mutant.over(bench.trials[unlucky])))
     if not wrong:  # an equal formula that rounds worse is not a wrong answer
         return Remark(f"{text}, and is only a little off when it fails {labels}.", False)
-    plain = (t for s in (unlucky, lucky) for t in bench.trials[s] if is_plain_call(t.arguments))
+    both = [*bench.trials[unlucky], *bench.trials[lucky]]
+    plain = both if stand_alone(both) else []
     if any(turns_on_rounding(mutant, t) and not turns_on_rounding(reference, t) for t in plain):
         return Remark(f"{text}. Rounding decides its results, which no input can settle.", False)
     shown = next((trial for trial in wrong if trial.problem), wrong[0])

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from polycheck.values import pack, unpack
+from polycheck.packing import pack
+from polycheck.unpacking import unpack
 
 _LARGEST = 2_000  # numbers in an argument that is worth varying and showing
 
