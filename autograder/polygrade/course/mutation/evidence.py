@@ -178,6 +178,7 @@ class Witness:
     def _accepted(self, cases: Iterable[Any]) -> list[Trial]:
         """Those for which the reference has a finite result, or an error that is asked for."""
         trials, rules, spent = [], self.exercise.rules, 0.0
+        end = time.process_time() + 3 * self.seconds  # the reference may loop on many of them
         for case in cases:
             began = time.process_time()
             with contextlib.suppress(Overdue):
@@ -187,7 +188,7 @@ class Witness:
                 if result.error.types[0] in self.exercise.raises if result.error else is_finite:
                     trials.append(Trial(case, result, result, rules))
                     spent += time.process_time() - began
-            if spent > _SECONDS_OF_VARIED:
+            if spent > _SECONDS_OF_VARIED or time.process_time() > end:
                 break
         return trials
 

@@ -3,6 +3,7 @@
 import ast
 import contextlib
 import inspect
+import os
 import random
 import time
 from collections.abc import Callable, Generator
@@ -86,12 +87,12 @@ def survivors(
     found: dict[Edit, Remark | None] = {}
     # Shuffled, so that a slow reference has some mutants tried in every part.
     queue = [None, *random.Random(0).sample(edits, len(edits))]
-    with contextlib.closing(_despite_deaths(queue, start)) as replies:
-        for edit, (remark, seconds) in replies:
+    with contextlib.closing(_despite_deaths(queue, start, seconds)) as replies:
+        for edit, (remark, took) in replies:
             if edit is None and remark:
                 return [remark], 0
             if edit:
-                found[edit], allowed = remark, allowed - seconds
+                found[edit], allowed = remark, allowed - took
             if allowed < 0:
                 break
     remarks = _first_few([remark for edit in edits if (remark := found.get(edit))])
@@ -102,9 +103,9 @@ def survivors(
 
 
 def _despite_deaths(
-    edits: list[Edit | None], start: Callable[[], Callable[[Edit | None], _Reply]]
+    edits: list[Edit | None], start: Callable[[], Callable[[Edit | None], _Reply]], seconds: float
 ) -> Generator[tuple[Edit | None, _Reply], None, None]:
-    """A mutant that ends its process earns nothing, and the next gets a new one."""
+    """A mutant that ends its process earns nothing, and counts as taking those seconds."""
     while edits:
         with Workers(1, list(edits), start) as workers:
             for edit, reply in workers.replies():
@@ -112,7 +113,7 @@ def _despite_deaths(
                 if edit is None and isinstance(reply, Exception):
                     reply = _NOT_HERE, 0
                 elif isinstance(reply, WorkerLost | MemoryError | BrokenCheck):
-                    reply = None, _LEAST_SECONDS
+                    reply = None, seconds
                 elif isinstance(reply, Exception):
                     raise reply
                 yield edit, reply
@@ -124,7 +125,7 @@ def _timed(attempt: Callable[[Edit | None], Remark | None], edit: Edit | None) -
         with quietly():
             remark = attempt(edit)
     except Overdue:
-        remark = None if edit else _NOT_HERE
+        os._exit(0)  # it may have been stopped in the middle of pytest, so the next starts afresh
     return remark, time.process_time() - began
 
 
