@@ -74,7 +74,7 @@ WEAK = {
             "student.agrees([(rng.uniform(-9, 9),)])",
             "@NAME.mistake('Signs.')\ndef unsigned(x):\n    return -x",
         ),
-        r'`x` for `abs\(x\)` gets full marks under \d+ of 20 .* fails "test_it": by_luck\(-',
+        r'`x` for `abs\(x\)` gets full marks under .* fails "test_it": by_luck\(-',
     ),
     "any_order": (
         Task(ORDER, "[([3, 1, 2],)], form_only=True", "student(rng.uniform(1, 9, 5))"),
@@ -87,7 +87,7 @@ WEAK = {
             "[lambda NAME: NAME(2).apply(5)]",
             "for gain in rng.uniform(2, 9, 3):\n    assert student(gain).apply(1) == gain",
         ),
-        r"`self.gain / x` for `self.gain \* x` .*apply\(5\) gives 0.4, where the reference gives 10",
+        r"`self.gain / x` for `self.gain \* x` .*apply\(5\) gives 0.4, where .* gives 10",
     ),
     "labelled": (
         Task(

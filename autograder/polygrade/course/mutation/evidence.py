@@ -18,7 +18,7 @@ from polycheck.values import Sparse, Table
 from polygrade.checks import Function
 from polygrade.course.mutation.enclosure import Overdue, limited
 from polygrade.course.mutation.nonsense import nonsense_answers
-from polygrade.course.mutation.replay import Replay
+from polygrade.course.mutation.rerun import Rerun
 from polygrade.course.mutation.variations import is_plain_call, nudged, unpinned, varied
 
 # Shares of the largest number in any result. No method's error explains the first.
@@ -44,10 +44,10 @@ class Witness:
     """What is known of one exercise's right results."""
 
     exercise: Function
-    reference: Replay  # made as the mutants are, so that only their change sets them apart
+    reference: Rerun  # made as the mutants are, so that only their change sets them apart
     hidden: list[list[Trial]]  # under each secret
     landmarks: list[float]  # the numbers that the reference compares with
-    earns_full_marks: Callable[[Replay], bool]
+    earns_full_marks: Callable[[Rerun], bool]
     seconds: float  # for one varied input
 
     def prepare(self) -> None:
@@ -56,7 +56,7 @@ class Witness:
             _ = self._unpinned, self._varied
         _ = self._size
 
-    def against(self, mutant: Replay) -> Evidence | None:
+    def against(self, mutant: Rerun) -> Evidence | None:
         """The proofs come first."""
         if self.exercise.rules.form_only:
             return next(self._of_form(mutant), None)
@@ -68,21 +68,21 @@ class Witness:
             doubt = doubt or evidence
         return doubt
 
-    def _of_examples(self, mutant: Replay) -> Iterator[Evidence]:
+    def _of_examples(self, mutant: Rerun) -> Iterator[Evidence]:
         for trial in mutant.over(self._examples):
             if trial.problem:
                 yield Evidence(trial, _AS_THE_EXAMPLE, True)
             elif self._is_off(trial, _GROSS):
                 yield Evidence(trial, _TIGHTEN, True)
 
-    def _of_pinned(self, mutant: Replay) -> Iterator[Evidence]:
+    def _of_pinned(self, mutant: Rerun) -> Iterator[Evidence]:
         """No statement has a parameter that may take only one value."""
         for trials in self._unpinned:
             tried = list(mutant.over(trials))
             if tried[1:] and all(is_clearly_wrong(t) and self._is_settled(t) for t in tried):
                 yield Evidence(tried[0], "One of its arguments is the same in every input.", True)
 
-    def _of_hidden(self, mutant: Replay) -> Iterator[Evidence]:
+    def _of_hidden(self, mutant: Rerun) -> Iterator[Evidence]:
         """These inputs are allowed. But a check may accept several results, as after a tie."""
         for trial in mutant.over(self._drawn):
             if self._is_off(trial, _CLEAR):
@@ -95,7 +95,7 @@ class Witness:
                     yield Evidence(whole, remedy, is_blind)
                     return
 
-    def _of_varied(self, mutant: Replay) -> Iterator[Evidence]:
+    def _of_varied(self, mutant: Rerun) -> Iterator[Evidence]:
         asked = {t.expected.error.types[0] for t in self._all_hidden if t.expected.error}
         for trial in filter(is_clearly_wrong, mutant.over(self._varied)):
             if (error := trial.expected.error) and error.types[0] not in asked:
@@ -103,7 +103,7 @@ class Witness:
             elif self._is_settled(trial):
                 yield Evidence(trial, "If the statement allows such an input, check one.", False)
 
-    def _of_form(self, mutant: Replay) -> Iterator[Evidence]:
+    def _of_form(self, mutant: Rerun) -> Iterator[Evidence]:
         """Many results are right here, so another one is wrong only in form, or if any would do."""
         for trial in mutant.over(self._examples):
             if trial.problem:
@@ -116,15 +116,15 @@ class Witness:
     def _accepts_anything(self) -> bool:
         return self._accepts_nonsense(None)
 
-    def _accepts_nonsense(self, mutant: Replay | None) -> bool:
+    def _accepts_nonsense(self, mutant: Rerun | None) -> bool:
         if not all(is_plain_call(trial.arguments) for trial in self._all_hidden):
             return False
         answers = nonsense_answers(self.reference.answer, mutant and mutant.answer)
-        return all(self.earns_full_marks(Replay(answer)) for answer in answers)
+        return all(self.earns_full_marks(Rerun(answer)) for answer in answers)
 
     def _is_settled(self, trial: Trial) -> bool:
         """Where the other correct answers differ too, the input has no one right result."""
-        others = map(Replay, self.exercise.correct_answers)
+        others = map(Rerun, self.exercise.correct_answers)
         return not any(is_clearly_wrong(t) for other in others for t in other.over([trial]))
 
     def _is_off(self, trial: Trial, share: float) -> bool:
@@ -159,7 +159,7 @@ class Witness:
 
     def _repeatable(self, trials: list[Trial]) -> list[Trial]:
         """None, if the reference differs from itself, as one that draws its own numbers does."""
-        again = Replay(self.reference.answer).over(trials)
+        again = Rerun(self.reference.answer).over(trials)
         is_random = any(replace(t, rules=_strict(t.rules)).problem for t in again)
         return [] if is_random else trials
 
@@ -210,7 +210,7 @@ def is_clearly_wrong(trial: Trial) -> bool:
     return replace(trial, rules=replace(loose, form_only=False)).problem is not None
 
 
-def turns_on_rounding(answer: Replay, trial: Trial) -> bool:
+def turns_on_rounding(answer: Rerun, trial: Trial) -> bool:
     """Whether the last digits of that input decide this answer's result."""
     (own,) = answer.call("", [trial.arguments], trial.rules)
     near = [Trial(case, own, own, _strict(trial.rules)) for case in nudged(trial.arguments)]

@@ -21,7 +21,7 @@ from polygrade.course.mutation.evidence import (
     is_clearly_wrong,
     turns_on_rounding,
 )
-from polygrade.course.mutation.replay import Replay, stand_alone
+from polygrade.course.mutation.rerun import Rerun, stand_alone
 from polygrade.course.remarks import Remark
 from polygrade.grader.judge.local import LocalSubject
 from polygrade.grader.judge.rewriting import Edit, Original, original_of, with_helpers
@@ -136,7 +136,7 @@ def _witness(bench: _Bench) -> Witness:
     earns = partial(_earns_full_marks, bench, secret=next(iter(bench.trials)))
     hidden = list(bench.trials.values())
     return Witness(
-        bench.exercise, Replay(bench.original.defined()), hidden, landmarks, earns, bench.seconds
+        bench.exercise, Rerun(bench.original.defined()), hidden, landmarks, earns, bench.seconds
     )
 
 
@@ -146,7 +146,7 @@ def _tried(bench: _Bench, witness: Witness, edit: Edit | None) -> Remark | None:
         return None if all(_fates(bench, witness.reference).values()) else _NOT_HERE
     try:
         with limited(bench.seconds):
-            mutant = Replay(bench.original.defined(edit))
+            mutant = Rerun(bench.original.defined(edit))
     except Exception:
         return None
     fates = _fates(bench, mutant)
@@ -162,7 +162,7 @@ def _tried(bench: _Bench, witness: Witness, edit: Edit | None) -> Remark | None:
     return _shown(bench.exercise.name, change, evidence) if evidence else None
 
 
-def _fates(bench: _Bench, answer: Replay) -> dict[str, bool]:
+def _fates(bench: _Bench, answer: Rerun) -> dict[str, bool]:
     """Whether it gets full marks, by secret."""
     fates: dict[str, bool] = {}
     began = time.process_time()
@@ -174,7 +174,7 @@ def _fates(bench: _Bench, answer: Replay) -> dict[str, bool]:
     return fates
 
 
-def _earns_full_marks(bench: _Bench, answer: Replay, secret: str) -> bool:
+def _earns_full_marks(bench: _Bench, answer: Rerun, secret: str) -> bool:
     """Most mutants are wrong on the first recorded call, which is far quicker than a check."""
     trials = bench.trials[secret]
     subject: Subject = LocalSubject(answer.answer)
@@ -189,7 +189,7 @@ def _earns_full_marks(bench: _Bench, answer: Replay, secret: str) -> bool:
 
 
 def _flip(
-    bench: _Bench, reference: Replay, mutant: Replay, change: str, fates: dict[str, bool]
+    bench: _Bench, reference: Rerun, mutant: Rerun, change: str, fates: dict[str, bool]
 ) -> Remark | None:
     """Its mark depends on the secret, if the grader itself confirms that."""
     name, suite = bench.exercise.name, bench.suite

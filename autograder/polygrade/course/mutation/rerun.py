@@ -19,7 +19,7 @@ def stand_alone(trials: Sequence[Trial]) -> bool:
 
 
 @dataclass(frozen=True, eq=False)
-class Replay:
+class Rerun:
     """A subject for cases that stand alone. It tries each once, and its results go with it."""
 
     answer: Any
