@@ -6,12 +6,14 @@ from courses import (
     BIN,
     LEVEL,
     Notebook,
+    answer_cell,
     cell,
     edit_file,
     grade,
     graded_cell,
     polygrade,
     run,
+    scores,
     solved,
 )
 from polygrade import TEMPLATE
@@ -43,25 +45,61 @@ def test_the_committed_self_checks_are_current():
     ] == []
 
 
-def test_an_exercise_added_as_the_guide_says(course):
+def test_the_example_assignment_of_the_guide(tmp_path):
     guide = (TEMPLATE / "docs" / "writing-exercises.md").read_text(encoding="utf-8")
-    reference, answer, graded, checks = re.findall(r"```python\n(.*?)```", guide, re.DOTALL)[:4]
+    reference, *answers, graded, checks = re.findall(r"```python\n(.*?)```", guide, re.DOTALL)[:5]
+    run(BIN / "polygrade", "init", course := tmp_path / "club", "--empty")
+    polygrade(course, "new", "chess")
+    master = Notebook.read(course / "source" / "chess" / "chess.ipynb")
+    master["setup"]["source"] = "import pandas as pd\nimport polycheck"
+    for name, answer in zip(("standings", "Elo"), answers, strict=True):
+        test = graded_cell(name, graded.replace("standings", name), 4)
+        master.insert_after("spread", cell(answer, grade_id=f"{name}_answer", solution=True), test)
+    master.remove("spread"), master.remove("spread_answer")
+    master.save(course / "source" / "chess")
+    (course / "solutions" / "chess.py").write_text(reference)
+    (course / "autograder" / "checks" / "chess" / "test_spread.py").unlink()
+    (course / "autograder" / "checks" / "chess" / "test_chess.py").write_text(checks)
+    polygrade(course, "verify", "chess", "--secrets", 3)
+
+    shared = reference.replace("self.ratings = {}", "pass").replace(
+        "Elo:", "Elo:\n    ratings = {}"
+    )
+    white_only = checks[checks.index("def white_only") : checks.index("@standings.correct")]
+    work = {
+        "right": (reference, reference),
+        "blank": (None, None),
+        "wrong": (white_only.replace("white_only", "standings"), shared[shared.index("class") :]),
+    }
+    for student, (standings, elo) in work.items():
+        notebook = Notebook.read(course / "handouts" / "chess.ipynb")
+        assert "".join(notebook["Elo_answer"]["source"]).count("NotImplementedError") == 3
+        if standings:
+            notebook.answer("standings", standings).answer("Elo", elo)
+        notebook.save(course / "submitted" / student / "chess")
+    rows = grade(course)
+    assert scores(rows) == {
+        "right": {"standings": 4, "Elo": 4},
+        "blank": {"standings": 0, "Elo": 0},
+        "wrong": {"standings": 1, "Elo": 3},
+    }
+    assert rows["wrong"]["standings"]["mistake"] == "white_only"
+
+
+def test_a_function_added_to_a_level_and_exported(course):
     with (course / "solutions" / "level1.py").open("a") as solutions:
-        solutions.write(f"\n\n{reference}")
+        solutions.write('\n__all__ += ["last"]\n\n\ndef last(c):\n    return c[-1]\n')
     master = Notebook.read(course / "source" / LEVEL1 / f"{LEVEL1}.ipynb")
-    answer = cell(answer, grade_id="leading_term_answer", solution=True)
-    master.insert_after("setup", answer, graded_cell("leading_term", graded, 3)).save(
-        course / "source" / LEVEL1
+    answer = answer_cell("last", "def last(c):\n    return solutions.last(c)")
+    master.insert_after("setup", answer, graded_cell("last", 'polycheck.check("last")', 3))
+    master.save(course / "source" / LEVEL1)
+    (course / "autograder" / "checks" / LEVEL1 / "test_last.py").write_text(
+        "from polygrade.checks import Function\nlast = Function('last', [([1, 2],)])\n"
+        "@last.check()\ndef test_any(student, rng):\n    student.agrees([(rng.random(4),)])"
     )
-    (course / "autograder" / "checks" / LEVEL1 / "test_leading_term.py").write_text(checks)
     polygrade(course, "build", LEVEL1)
-    polygrade(course, "verify", LEVEL1, "--secrets", 3)
-    wrong = "def leading_term(c, x):\n    return x * c[-1] * x ** (len(c) - 1)"
-    solved(course, LEVEL1).answer("leading_term", wrong).save(
-        course / "submitted" / "student-01" / LEVEL1
-    )
-    row = grade(course)["student-01"]["leading_term"]
-    assert (row["score"], row["max_score"], row["mistake"]) == (0, 3, "power_too_high")
+    solved(course, LEVEL1).save(course / "submitted" / "student-01" / LEVEL1)
+    assert grade(course)["student-01"]["last"]["score"] == 3
 
 
 UNSOUND = """

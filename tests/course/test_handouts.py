@@ -96,7 +96,7 @@ def test_a_handout_has_only_its_own_data_and_names_its_libraries(course):
     assert needs == ["ipywidgets", "jupyterlab", "matplotlib", "numpy", "scikit-learn"]
     assert "scikit-learn" in code_of(handout(course, LEVEL, False))[0].splitlines()[0]
     everything = [name for level in LEVELS for name in carried(course, level)]
-    assert not [name for name in everything if "exam" in name or "secret" in name]
+    assert not [name for name in everything if "exam." in name or "secret" in name]
     assert [name for name in carried(course, LEVEL) if "cases/" in name] == [
         f"polycheck/cases/{LEVEL}.json"
     ]

@@ -79,10 +79,8 @@ class Handing:
         return type(expected)(got) if isinstance(expected, float | complex) else got
 
     def _table(self, expected: Table, got: Any) -> Any:
-        import pandas as pd
-
         if not isinstance(got, Table):
-            return pd.Series(got)
+            return type(rebuild(expected.packed, self.classes))(got)
         table = rebuild(got.packed, self.classes)
         return table if got.is_series else table.iloc[:, order_of(expected.columns, got.columns)]
 
