@@ -94,7 +94,9 @@ def _steps(cells: list[SavedCell], level: dict[str, Any]) -> list[Step]:
     below = {name: set().union(*defines[at + 1 :]) for at, names in due.items() for name in names}
     above = {name: set().union(*defines[: at + 1]) for at, names in due.items() for name in names}
     functions = set(
-        re.findall(r"^def +(\w+)", "\n".join(c.source for c in code if not c.is_as_given), re.M)
+        re.findall(
+            r"^(?:def|class) +(\w+)", "\n".join(c.source for c in code if not c.is_as_given), re.M
+        )
     )
     corrected = [
         name

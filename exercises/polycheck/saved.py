@@ -97,7 +97,7 @@ class Saved:
     def unsaved(self) -> list[str]:
         """The answers and functions whose last run in this kernel is not what the file holds."""
         graded = {name for name, exercise in self._level["exercises"].items() if exercise["graded"]}
-        wanted = graded | set(re.findall(r"^def +(\w+)", self._code, re.MULTILINE))
+        wanted = graded | set(re.findall(r"^(?:def|class) +(\w+)", self._code, re.MULTILINE))
         last_run = {
             name: source for source in typed_so_far() for name in defined_in(source) & wanted
         }

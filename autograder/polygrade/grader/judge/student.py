@@ -79,7 +79,7 @@ class TriedStudent:
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         """The student's result, once it has the shape of the reference's."""
-        if not (keywords or isinstance(self._reference, type)):
+        if not (keywords or self._last_step or isinstance(self._reference, type)):
             case = pack_case(arguments, is_answer)
             expected = self._expected(case, self._loose)
             if not objects_in(expected.value):
