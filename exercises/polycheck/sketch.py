@@ -6,6 +6,7 @@ import math
 
 import numpy as np
 
+from .plots import solid_curves
 from .values import Plot
 
 _CORNER, _SIZE = np.array([88, 52]), np.array([536, 330])  # of the frame, in half pixels
@@ -56,7 +57,7 @@ def drawing(title: str, plot: Plot, scale_of: Plot) -> str:
         return list(placed(scaled(rows[kept])).tolist())
 
     with np.errstate(all="ignore"):
-        everything = scaled(np.concatenate([scale_of.points, *scale_of.curves]))
+        everything = scaled(np.concatenate([scale_of.points, *solid_curves(scale_of)]))
         everything = everything.clip(-1e300, 1e300) if len(everything) else np.eye(2)
         spread = np.ptp(everything, axis=0)
         spread = np.where(spread > 1e-12 * (1 + np.abs(everything).max(axis=0)), spread, 1)
