@@ -81,12 +81,16 @@ def rounds_until(done, row, step=differences):
     return 0 if done(row) else 1 + rounds_until(done, step(row), step)
 
 
-@degree_from_table.mistake("One round too many. Stop when a row is constant, not when it is zero.")
+@degree_from_table.mistake(
+    "One round too many. Stop when a row is constant, not when it is zero.", credit=0.5
+)
 def waits_for_zeros(values):
     return rounds_until(lambda row: not any(row), values)
 
 
-@degree_from_table.mistake("One too high: you count the rows. The table itself is round 0.")
+@degree_from_table.mistake(
+    "One too high: you count the rows. The table itself is round 0.", credit=0.5
+)
 def counts_rows(values):
     return 1 + rounds_until(all_equal, values)
 
@@ -116,6 +120,32 @@ def absolute_differences(values):
 @degree_from_table.mistake("This depends only on the table's length. A line can fill a long table.")
 def degree_from_length(values):
     return len(values) - 1
+
+
+@degree_from_table.mistake(
+    "You stop after one round at most. Is your return inside the loop?", credit=0.25
+)
+def returns_inside_loop(values):
+    return None if all_equal(values) else 1
+
+
+@degree_from_table.mistake("A table of zeros comes out as −1. It is a constant like any other.")
+def zeros_give_minus_one(values):
+    return waits_for_zeros(values) - 1
+
+
+@degree_from_table.mistake(
+    "One too low. Which round gives the first constant row, if the table is round 0?", credit=0.5
+)
+def one_round_short(values):
+    return rounds_until(all_equal, values) - 1
+
+
+@degree_from_table.mistake(
+    "This is the value in the constant row. How many rounds did it take to get there?", credit=0.25
+)
+def returns_the_constant(values):
+    return np.diff(values, rounds_until(all_equal, values))[0]
 
 
 @degree_from_table.correct

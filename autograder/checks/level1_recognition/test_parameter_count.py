@@ -26,13 +26,15 @@ def test_high_degrees(student, rng):
     student.agrees([(between(rng, 20, 99),), (between(rng, 100, 999),)])
 
 
-@parameter_count.mistake("One parameter is missing. Which one is not attached to a power of x?")
+@parameter_count.mistake(
+    "One parameter is missing. Which one is not attached to a power of x?", credit=0.25
+)
 def intercept_forgotten(degree):
     return degree
 
 
 @parameter_count.mistake(
-    "One too many. The intercept and the coefficient of x⁰ are the same thing."
+    "One too many. The intercept and the coefficient of x⁰ are the same thing.", credit=0.25
 )
 def intercept_counted_twice(degree):
     return degree + 2
@@ -46,6 +48,13 @@ def counts_turns(degree):
 @parameter_count.mistake("Degree 0 is a model too: it predicts a constant, which must be learned.")
 def constant_has_none(degree):
     return degree and 1 + degree
+
+
+@parameter_count.mistake(
+    "These are the powers that have a parameter. How many of them are there?", credit=0.5
+)
+def lists_the_powers(degree):
+    return list(range(degree + 1))
 
 
 @parameter_count.correct

@@ -12,7 +12,7 @@ polynomial_degree = Function(
         ([0, 1, 0, 6, 0, 0],),
         ([3, 9, 3],),
         ([1, 2, -0.5],),
-        ([1.0, 2.0, 5e-10],),
+        ([1.0, 2.0, 5e-20],),
     ],
 )
 
@@ -62,7 +62,7 @@ def test_small_and_negative(student, rng):
             ([a, -b],),
             ([-a, b, a, -a, 0],),
             ([a, b, fraction(rng)],),
-            ([*positive(rng, between(rng, 3, 6)), float(f"{between(rng, 2, 9)}e-10")],),
+            ([*positive(rng, between(rng, 3, 6)), float(f"{between(rng, 2, 9)}e-20")],),
         ]
     )
 
@@ -72,14 +72,14 @@ def last_position(flags):
 
 
 @polynomial_degree.mistake(
-    "You count trailing zeros. A term with coefficient 0 is not really there."
+    "You count trailing zeros. A term with coefficient 0 is not really there.", credit=0.25
 )
 def trailing_zeros_counted(coeffs):
     return len(coeffs) - 1
 
 
 @polynomial_degree.mistake(
-    "One too high: this counts parameters. Which power does the list start at?"
+    "One too high: this counts parameters. Which power does the list start at?", credit=0.5
 )
 def counts_parameters(coeffs):
     return last_position(coeffs) + 1
@@ -90,13 +90,14 @@ def all_zeros_dropped(coeffs):
     return np.count_nonzero(coeffs) - 1
 
 
-@polynomial_degree.mistake("Only one trailing zero is dropped. There may be several.")
+@polynomial_degree.mistake("Only one trailing zero is dropped. There may be several.", credit=0.5)
 def one_zero_dropped(coeffs):
     return len(coeffs) - 1 - (coeffs[-1] == 0)
 
 
 @polynomial_degree.mistake(
-    "The list is read backwards. Ours starts with the constant; np.poly1d's starts at the top."
+    "The list is read backwards. Ours starts with the constant; np.poly1d's starts at the top.",
+    credit=0.5,
 )
 def coefficients_reversed(coeffs):
     return last_position(coeffs[::-1])
@@ -115,6 +116,56 @@ def tiny_taken_for_zero(coeffs):
 @polynomial_degree.mistake("With equal coefficients, list.index finds the first, not the last.")
 def position_from_index(coeffs):
     return coeffs.index(coeffs[last_position(coeffs)])
+
+
+@polynomial_degree.mistake(
+    "A constant gives None. Does your loop ever reach position 0?", credit=0.75
+)
+def constant_gives_none(coeffs):
+    return last_position(coeffs) or None
+
+
+@polynomial_degree.mistake(
+    "This is the list's length. Which power goes with its last term that is not 0?"
+)
+def length_of_the_list(coeffs):
+    return len(coeffs)
+
+
+@polynomial_degree.mistake(
+    "This counts the terms that are not zero. The degree is the position of one of them."
+)
+def counts_terms(coeffs):
+    return np.count_nonzero(coeffs)
+
+
+@polynomial_degree.mistake(
+    "This is the leading coefficient itself. Which power does it multiply?", credit=0.25
+)
+def returns_coefficient(coeffs):
+    return coeffs[last_position(coeffs)]
+
+
+@polynomial_degree.mistake(
+    "This is the lowest power that is present. Does your search stop at its first find?",
+    credit=0.25,
+)
+def lowest_power(coeffs):
+    return np.flatnonzero(coeffs)[0]
+
+
+@polynomial_degree.mistake(
+    "This is where the largest coefficient stands. Size does not matter here."
+)
+def largest_coefficient(coeffs):
+    return np.argmax(coeffs)
+
+
+@polynomial_degree.mistake(
+    "This counts the trailing zeros. Positions in a reversed list are not powers.", credit=0.25
+)
+def counts_from_the_end(coeffs):
+    return np.flatnonzero(coeffs[::-1])[0]
 
 
 @polynomial_degree.correct

@@ -79,29 +79,38 @@ def by_multiplying_columns(x, degree):
     return table
 
 
-@design_matrix.mistake("The column of ones is missing, so the model has no constant term.")
+@design_matrix.mistake(
+    "The column of ones is missing, so the model has no constant term.", credit=0.5
+)
 def no_column_of_ones(x, degree):
     return by_vander(x, degree)[:, 1:]
 
 
-@design_matrix.mistake("The highest power is missing. How many columns does degree d need?")
+@design_matrix.mistake(
+    "The highest power is missing. How many columns does degree d need?", credit=0.5
+)
 def highest_power_missing(x, degree):
     return by_vander(x, degree)[:, :-1]
 
 
-@design_matrix.mistake("Every power is one too high. Which power of x gives a column of ones?")
+@design_matrix.mistake(
+    "Every power is one too high. Which power of x gives a column of ones?", credit=0.5
+)
 def powers_start_at_one(x, degree):
     return by_vander(x, degree + 1)[:, 1:]
 
 
 @design_matrix.mistake(
-    "The columns run from the highest power down, as np.vander's do by default. Ours run upward."
+    "The columns run from the highest power down, as np.vander's do by default. Ours run upward.",
+    credit=0.75,
 )
 def columns_reversed(x, degree):
     return by_vander(x, degree)[:, ::-1]
 
 
-@design_matrix.mistake("Rows and columns are exchanged. Each example should have a row.")
+@design_matrix.mistake(
+    "Rows and columns are exchanged. Each example should have a row.", credit=0.75
+)
 def transposed(x, degree):
     return by_vander(x, degree).T
 
@@ -122,6 +131,94 @@ def arrays_overflow(x, degree):
     return by_vander(x, degree) if isinstance(x, list) else powers_overflow(x, degree)
 
 
-@design_matrix.mistake("The decimals are cut off. Is the array that you fill made of integers?")
+@design_matrix.mistake(
+    "The decimals are cut off. Is the array that you fill made of integers?", credit=0.5
+)
 def decimals_cut_off(x, degree):
     return np.trunc(by_vander(x, degree))
+
+
+@design_matrix.mistake(
+    "Two things. The columns run from the highest power down, as np.vander's do by default. And "
+    "whole numbers stay numpy's integers, whose powers wrap around.",
+    credit=0.5,
+)
+def plain_vander(x, degree):
+    return np.vander(x, degree + 1)
+
+
+@design_matrix.mistake(
+    "The columns run from the highest power down, and there is one too few. np.vander's second "
+    "argument counts columns.",
+    credit=0.25,
+)
+def vander_of_degree(x, degree):
+    return np.vander(x, degree)
+
+
+@design_matrix.mistake(
+    "There is one column too many. Which is the highest power that the degree allows?", credit=0.5
+)
+def one_power_too_many(x, degree):
+    return by_vander(x, degree + 1)
+
+
+@design_matrix.mistake("The column of ones is there twice. x⁰ already gives it.", credit=0.5)
+def ones_twice(x, degree):
+    return np.insert(by_vander(x, degree), 0, 1, axis=1)
+
+
+def with_column(table, column, value):
+    table[:, column] = value
+    return table
+
+
+@design_matrix.mistake(
+    "The last column is all zeros. Does your loop reach the highest power?", credit=0.5
+)
+def last_column_zero(x, degree):
+    return with_column(by_vander(x, degree), -1, 0)
+
+
+@design_matrix.mistake(
+    "The last column is all ones. Does your loop reach the highest power?", credit=0.5
+)
+def last_column_one(x, degree):
+    return with_column(by_vander(x, degree), -1, 1)
+
+
+@design_matrix.mistake("The first column is all zeros. What is x⁰?", credit=0.5)
+def first_column_zero(x, degree):
+    return with_column(by_vander(x, degree), 0, 0)
+
+
+@design_matrix.mistake("These are multiples of x, not powers. One * multiplies.", credit=0.25)
+def multiples_for_powers(x, degree):
+    return np.outer(x, np.arange(degree + 1.0))
+
+
+@design_matrix.mistake(
+    "Degree 0 gives a 1-D array. The result is a table even with one column.", credit=0.75
+)
+def flat_for_degree_zero(x, degree):
+    return by_vander(x, degree) if degree else np.ones(len(x))
+
+
+@design_matrix.mistake(
+    "The values are right, but they are in lists. The result must be a numpy array."
+)
+def nested_lists(x, degree):
+    return by_vander(x, degree).tolist()
+
+
+STILL_A_LIST = "x may be a list, and a list cannot be raised to a power. What must come first?"
+
+
+@design_matrix.mistake(STILL_A_LIST, credit=0.5)
+def list_not_converted(x, degree):
+    return np.column_stack([x**j for j in range(degree + 1)])
+
+
+@design_matrix.mistake(STILL_A_LIST, credit=0.5)
+def list_not_converted_after_ones(x, degree):
+    return np.column_stack([np.ones(len(x)), *(x**j for j in range(1, degree + 1))])

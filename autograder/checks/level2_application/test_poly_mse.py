@@ -40,15 +40,23 @@ def squares(coeffs, points):
 def missed_by(misses, coeffs, xs):
     """Points that the polynomial misses by the given amounts.
 
-    With misses in tenths and 1, 2, 4, 5 or 10 points the error has at most four decimals, so
-    there is no tie, and a slip in rounding costs only the check on rounding.
+    With whole misses and 1, 2, 4 or 5 points, or with `tenths`, the error has at most three
+    decimals, so a slip in rounding costs only the check on rounding.
     """
     ys = [round(predict(coeffs, x) + miss, 12) for x, miss in zip(xs, misses, strict=True)]
     return coeffs, list(zip(xs, ys, strict=True))
 
 
-def tenths(rng, count):
-    return [miss / 10 for miss in whole(rng, count, largest=35)]
+def tenths(rng):
+    """Five misses, the first two equal, whose mean square has exactly three decimals.
+
+    An even count would put some mistakes' results on a tie, which noise rounds either way.
+    """
+    while True:
+        first, *others = whole(rng, 4, largest=35)
+        misses = [first, first, *others]
+        if math.gcd(sum(miss**2 for miss in misses), 10) == 1 and sum(misses):
+            return [miss / 10 for miss in misses]
 
 
 def rounding_case(rng, slip, upward):
@@ -81,15 +89,15 @@ def test_whole_numbers(student, rng):
 def test_any_points(student, rng):
     """Decimals, unsorted and repeated points, and degrees from 0 to 9"""
     a, b, c = decimals(rng, 3)
-    first, *others = tenths(rng, 4)
+    near = [sign * near_one(rng) for sign in (1, -1, 1, -1, 1)]
     student.agrees(
         [
-            missed_by(tenths(rng, 2), decimals(rng, 1), decimals(rng, 2)),
-            missed_by(tenths(rng, 4), [a, 0, a, b, 0], decimals(rng, 4, largest=2)),
-            missed_by([first, first, *others], decimals(rng, 3), [a, a, b, a, c]),
-            missed_by(tenths(rng, 2), decimals(rng, 10), [near_one(rng), -near_one(rng)]),
-            missed_by(tenths(rng, 10), whole(rng, 3), decimals(rng, 10)),
-            missed_by(tenths(rng, 4), decimals(rng, 3), whole(rng, 4)),
+            missed_by(tenths(rng), decimals(rng, 1), decimals(rng, 5)),
+            missed_by(tenths(rng), [a, 0, a, b, 0], decimals(rng, 5, largest=2)),
+            missed_by(tenths(rng), decimals(rng, 3), [a, a, b, a, c]),
+            missed_by(tenths(rng), decimals(rng, 10), near),
+            missed_by(tenths(rng) * 3, whole(rng, 3), decimals(rng, 15)),
+            missed_by(tenths(rng), decimals(rng, 3), whole(rng, 5)),
         ]
     )
 
@@ -117,10 +125,7 @@ def test_large_whole_x(student, rng):
     """Large whole-number x, whose powers must not overflow"""
     # Each coefficient is as small as its power is large, so the sum is well conditioned.
     coeffs = [float(f"{digit}e-{5 * j}") for j, digit in enumerate(whole(rng, 5))]
-    student.agrees(
-        missed_by(tenths(rng, m), coeffs, (1000 * rng.integers(70, 130, m)).tolist())
-        for m in (2, 4)
-    )
+    student.agrees([missed_by(tenths(rng), coeffs, (1000 * rng.integers(70, 130, 5)).tolist())])
 
 
 @poly_mse.correct
@@ -151,58 +156,73 @@ def by_distance(coeffs, points):
     return round(math.dist(guesses, ys) ** 2 / len(ys), 4)
 
 
-@poly_mse.mistake("Every power is one too high. Which power of x goes with the constant?")
+@poly_mse.mistake(
+    "Every power is one too high. Which power of x goes with the constant?", credit=0.5
+)
 def power_off_by_one(coeffs, points):
     return round(statistics.fmean(squares([0, *coeffs], points)), 4)
 
 
 @poly_mse.mistake(
     "The coefficients are read backwards. Ours start with the constant; "
-    "np.polyval expects the highest power first."
+    "np.polyval expects the highest power first.",
+    credit=0.5,
 )
 def coefficients_reversed(coeffs, points):
     return round(statistics.fmean(squares(coeffs[::-1], points)), 4)
 
 
-@poly_mse.mistake("The fraction is cut off: // divides and then rounds down to a whole number.")
+@poly_mse.mistake(
+    "The fraction is cut off: // divides and then rounds down to a whole number.", credit=0.5
+)
 def integer_division(coeffs, points):
     return float(sum(squares(coeffs, points)) // len(points))
 
 
-@poly_mse.mistake("This is the root of the mean squared error (RMSE). The MSE is in squared units.")
+@poly_mse.mistake(
+    "This is the root of the mean squared error (RMSE). The MSE is in squared units.", credit=0.5
+)
 def root_of_mse(coeffs, points):
     return round(math.sqrt(never_rounded(coeffs, points)), 4)
 
 
-@poly_mse.mistake("This is the sum of the squared errors, which grows with every point you add.")
+@poly_mse.mistake(
+    "This is the sum of the squared errors, which grows with every point you add.", credit=0.5
+)
 def sum_for_mean(coeffs, points):
     return round(sum(squares(coeffs, points)), 4)
 
 
-@poly_mse.mistake("This is half the MSE. Some courses halve their cost; the MSE itself has no ½.")
+@poly_mse.mistake(
+    "This is half the MSE. Some courses halve their cost; the MSE itself has no ½.", credit=0.75
+)
 def half_the_mean(coeffs, points):
     return round(never_rounded(coeffs, points) / 2, 4)
 
 
-@poly_mse.mistake("You divide by m − 1, as for a sample variance. This is a plain average.")
+@poly_mse.mistake(
+    "You divide by m − 1, as for a sample variance. This is a plain average.", credit=0.75
+)
 def divides_by_m_minus_one(coeffs, points):
     return round(sum(squares(coeffs, points)) / (len(points) - 1), 4)
 
 
 @poly_mse.mistake(
-    "This is the mean absolute error. A miss twice as big should cost four times more."
+    "This is the mean absolute error. A miss twice as big should cost four times more.", credit=0.25
 )
 def absolute_error(coeffs, points):
     return round(statistics.fmean(map(abs, errors(coeffs, points))), 4)
 
 
-@poly_mse.mistake("The errors are not squared, so misses above and below the curve cancel.")
+@poly_mse.mistake(
+    "The errors are not squared, so misses above and below the curve cancel.", credit=0.25
+)
 def errors_not_squared(coeffs, points):
     return round(statistics.fmean(errors(coeffs, points)), 4)
 
 
 @poly_mse.mistake(
-    "You average the errors and then square, so misses of opposite sign cancel first."
+    "You average the errors and then square, so misses of opposite sign cancel first.", credit=0.25
 )
 def square_of_the_mean(coeffs, points):
     return round(statistics.fmean(errors(coeffs, points)) ** 2, 4)
@@ -230,7 +250,9 @@ def sum_rounded(coeffs, points):
     return round(sum(squares(coeffs, points)), 4) / len(points)
 
 
-@poly_mse.mistake("The polynomial is evaluated at y and compared with x. Each pair is (x, y).")
+@poly_mse.mistake(
+    "The polynomial is evaluated at y and compared with x. Each pair is (x, y).", credit=0.5
+)
 def x_and_y_swapped(coeffs, points):
     return round(never_rounded(coeffs, [(y, x) for x, y in points]), 4)
 
@@ -258,3 +280,57 @@ def empty_scores_zero(coeffs, points):
 @poly_mse.mistake("With no points you return nan, which spreads silently. Reject that input.")
 def empty_scores_nan(coeffs, points):
     return round(never_rounded(coeffs, points), 4) if points else math.nan
+
+
+@poly_mse.mistake(
+    "With no points you return None, which the caller may not notice. Raise an error."
+)
+def empty_returns_none(coeffs, points):
+    return round(never_rounded(coeffs, points), 4) if points else None
+
+
+@poly_mse.mistake(
+    "The value is right, but it is rounded to fewer decimals than the statement asks for.",
+    credit=0.75,
+)
+def two_decimals(coeffs, points):
+    return round(never_rounded(coeffs, points), 2)
+
+
+@poly_mse.mistake(
+    "Each prediction still holds the ones before it. Where do you set it back to zero?", credit=0.5
+)
+def prediction_carried_over(coeffs, points):
+    totals = np.cumsum([predict(coeffs, x) for x, _ in points])
+    return round(never_rounded([0, 1], list(zip(totals, (y for _, y in points), strict=True))), 4)
+
+
+@poly_mse.mistake(
+    "Only the last point counts. Does each square add to the total, or replace it?", credit=0.25
+)
+def total_overwritten(coeffs, points):
+    return round(squares(coeffs, points)[-1] / len(points), 4)
+
+
+@poly_mse.mistake("Only the first point counts. Is your return inside the loop?", credit=0.25)
+def returns_inside_loop(coeffs, points):
+    return round(squares(coeffs, points)[0] / len(points), 4)
+
+
+@poly_mse.mistake("You divide by the number of coefficients. What is this a mean over?", credit=0.5)
+def divides_by_coefficients(coeffs, points):
+    return round(sum(squares(coeffs, points)) / len(coeffs), 4)
+
+
+@poly_mse.mistake(
+    "You add the errors and then square, so misses of opposite sign cancel first.", credit=0.25
+)
+def square_of_the_sum(coeffs, points):
+    return round(sum(errors(coeffs, points)) ** 2 / len(points), 4)
+
+
+@poly_mse.mistake(
+    "The square is on y alone. A power binds more tightly than a subtraction.", credit=0.25
+)
+def square_on_y_alone(coeffs, points):
+    return round(statistics.fmean(errors(coeffs, [(x, y**2) for x, y in points])), 4)

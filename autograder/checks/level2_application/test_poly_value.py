@@ -40,40 +40,47 @@ def test_high_degree(student, rng):
     student.agrees(long_cases(rng))
 
 
-@poly_value.mistake("Every power is one too high. Which power of x goes with the constant?")
+@poly_value.mistake(
+    "Every power is one too high. Which power of x goes with the constant?", credit=0.5
+)
 def power_too_high(coeffs, x):
     return sum(c * x ** (j + 1) for j, c in enumerate(coeffs))
 
 
 @poly_value.mistake(
     "The coefficients are read backwards. Ours start with the constant; "
-    "np.polyval expects the highest power first."
+    "np.polyval expects the highest power first.",
+    credit=0.5,
 )
 def coefficients_reversed(coeffs, x):
     return sum(c * x**j for j, c in enumerate(coeffs[::-1]))
 
 
-@poly_value.mistake("The coefficient is raised to the power along with x. Only x should be.")
+@poly_value.mistake(
+    "The coefficient is raised to the power along with x. Only x should be.", credit=0.5
+)
 def coefficient_inside_power(coeffs, x):
     return sum((c * x) ** j for j, c in enumerate(coeffs))
 
 
-@poly_value.mistake("In Python, ^ is a bitwise operation on whole numbers. It is not a power.")
+@poly_value.mistake(
+    "In Python, ^ is a bitwise operation on whole numbers. It is not a power.", credit=0.5
+)
 def caret_for_power(coeffs, x):
     return sum(c * x ^ j for j, c in enumerate(coeffs))
 
 
-@poly_value.mistake("The highest term is missing. Where does your loop stop?")
+@poly_value.mistake("The highest term is missing. Where does your loop stop?", credit=0.5)
 def last_term_missing(coeffs, x):
     return sum(coeffs[j] * x**j for j in range(len(coeffs) - 1))
 
 
-@poly_value.mistake("The constant term is missing. Where does your loop start?")
+@poly_value.mistake("The constant term is missing. Where does your loop start?", credit=0.5)
 def constant_missing(coeffs, x):
     return sum(coeffs[j] * x**j for j in range(1, len(coeffs)))
 
 
-@poly_value.mistake("Only the first term is counted. Is your return inside the loop?")
+@poly_value.mistake("Only the first term is counted. Is your return inside the loop?", credit=0.25)
 def returns_inside_loop(coeffs, x):
     return coeffs[0] * x**0
 
@@ -83,6 +90,49 @@ def returns_inside_loop(coeffs, x):
 )
 def power_from_index(coeffs, x):
     return sum(c * x ** coeffs.index(c) for c in coeffs)
+
+
+@poly_value.mistake("The constant is counted twice. What does your total start at?", credit=0.5)
+def constant_twice(coeffs, x):
+    return coeffs[0] + by_nesting(coeffs, x)
+
+
+@poly_value.mistake("The result is always 1 too high. What does your total start at?", credit=0.5)
+def total_starts_at_one(coeffs, x):
+    return 1 + by_nesting(coeffs, x)
+
+
+@poly_value.mistake(
+    "Only the last term is counted. Does each term add to the total, or replace it?", credit=0.25
+)
+def total_overwritten(coeffs, x):
+    return coeffs[-1] * x ** (len(coeffs) - 1)
+
+
+@poly_value.mistake("Each term has a multiple of x, not a power. One * multiplies.", credit=0.25)
+def multiples_for_powers(coeffs, x):
+    return sum(c * x * j for j, c in enumerate(coeffs))
+
+
+@poly_value.mistake(
+    "^ does not raise x to a power. In Python it works on the bits of whole numbers.", credit=0.5
+)
+def caret_in_brackets(coeffs, x):
+    return sum(c * (x ^ j) for j, c in enumerate(coeffs))
+
+
+@poly_value.mistake(
+    "Every coefficient is multiplied by x just once. Each has its own power.", credit=0.25
+)
+def same_power_throughout(coeffs, x):
+    return sum(coeffs) * x
+
+
+@poly_value.mistake(
+    "These are the separate terms. The polynomial's value is one number.", credit=0.5
+)
+def terms_not_added(coeffs, x):
+    return [c * x**j for j, c in enumerate(coeffs)]
 
 
 @poly_value.correct

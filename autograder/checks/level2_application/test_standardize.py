@@ -68,46 +68,122 @@ def centred(values):
     return np.subtract(values, np.mean(values))
 
 
-@standardize.mistake("Your σ divides by m − 1, as a sample's does. This one divides by m.")
+@standardize.mistake(
+    "Your σ divides by m − 1, as a sample's does. This one divides by m.", credit=0.75
+)
 def sample_deviation(values):
     return centred(values) / np.std(values, ddof=1)
 
 
-@standardize.mistake("You divide by the variance, σ². The result's spread is then not 1.")
+@standardize.mistake(
+    "You divide by the variance, σ². The result's spread is then not 1.", credit=0.5
+)
 def divides_by_variance(values):
     return centred(values) / np.var(values)
 
 
-@standardize.mistake("The spread is right, but the values are not centred on 0.")
+@standardize.mistake("The spread is right, but the values are not centred on 0.", credit=0.25)
 def not_centred(values):
     return np.divide(values, np.std(values))
 
 
-@standardize.mistake("The values are centred, but they keep their old spread.")
+@standardize.mistake("The values are centred, but they keep their old spread.", credit=0.25)
 def not_scaled(values):
     return centred(values)
 
 
-@standardize.mistake("Only the mean is divided by σ. Division binds more tightly than subtraction.")
+@standardize.mistake(
+    "Only the mean is divided by σ. Division binds more tightly than subtraction.", credit=0.5
+)
 def missing_brackets(values):
     return np.subtract(values, np.mean(values) / np.std(values))
 
 
-@standardize.mistake("This squeezes the values into [0, 1]. Z-scores have mean 0 and spread 1.")
+@standardize.mistake(
+    "This squeezes the values into [0, 1]. Z-scores have mean 0 and spread 1.", credit=0.25
+)
 def min_max_scaling(values):
     return np.subtract(values, np.min(values)) / np.ptp(values)
 
 
-@standardize.mistake("Your σ comes from the sum of the squared deviations, not from their mean.")
+@standardize.mistake(
+    "Your σ comes from the sum of the squared deviations, not from their mean.", credit=0.5
+)
 def deviation_from_sum(values):
     return centred(values) / np.linalg.norm(centred(values))
 
 
 @standardize.mistake(
-    "Whole numbers in give whole numbers out: a copy of an integer array cannot hold decimals."
+    "Whole numbers in give whole numbers out: a copy of an integer array cannot hold decimals.",
+    credit=0.75,
 )
 def keeps_integer_type(values):
     return (centred(values) / np.std(values)).astype(np.asarray(values).dtype)
+
+
+@standardize.mistake(
+    "The scores are right, but they overwrite the caller's array. `-=` and `/=` work in place, "
+    "and np.asarray does not copy an array of floats."
+)
+def changes_the_input(values):
+    column = np.asarray(values, dtype=float)
+    column[:] = by_changing_a_copy(column)
+    return column
+
+
+@standardize.mistake(
+    "Arrays work, but `values` may be a list, which has no .mean() or .std().", credit=0.75
+)
+def list_not_converted(values):
+    return (values - values.mean()) / values.std()
+
+
+@standardize.mistake(
+    "The scores are right, but they are in a list. The result must be a numpy array."
+)
+def returns_a_list(values):
+    return by_changing_a_copy(values).tolist()
+
+
+@standardize.mistake(
+    "Every sign is flipped. A value above the mean has a positive score.", credit=0.5
+)
+def signs_flipped(values):
+    return -by_changing_a_copy(values)
+
+
+@standardize.mistake(
+    "Your σ is divided by m after the square root. The mean belongs under the root.", credit=0.5
+)
+def m_outside_the_root(values):
+    return len(values) * deviation_from_sum(values)
+
+
+@standardize.mistake(
+    "You divide by the mean distance from μ. σ is made from squared distances.", credit=0.25
+)
+def mean_absolute_deviation(values):
+    return centred(values) / np.abs(centred(values)).mean()
+
+
+@standardize.mistake(
+    "You divide by the range of the values. A z-score counts standard deviations.", credit=0.25
+)
+def divides_by_range(values):
+    return centred(values) / np.ptp(values)
+
+
+ROUNDED = "The scores are rounded. Later steps compute with them, so keep every digit."
+
+
+@standardize.mistake(ROUNDED, credit=0.75)
+def three_decimals(values):
+    return by_changing_a_copy(values).round(3)
+
+
+@standardize.mistake(ROUNDED, credit=0.75)
+def four_decimals(values):
+    return by_changing_a_copy(values).round(4)
 
 
 @standardize.correct

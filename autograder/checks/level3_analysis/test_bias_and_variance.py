@@ -38,40 +38,48 @@ def test_whole_numbers(student, rng):
     student.agrees([(fits, rng.integers(-9, 10, 4)), (fits, fits.mean(axis=0))])
 
 
-@bias_and_variance.mistake("The two results are swapped. The squared bias comes first.")
+@bias_and_variance.mistake(
+    "The two results are swapped. The squared bias comes first.", credit=0.75
+)
 def swapped(predictions, truth):
     return predictions.var(axis=0).mean(), np.mean((predictions.mean(axis=0) - truth) ** 2)
 
 
 @bias_and_variance.mistake(
-    "The first result is the whole error. Bias compares only the average fit with the truth."
+    "The first result is the whole error. Bias compares only the average fit with the truth.",
+    credit=0.5,
 )
 def bias_of_every_fit(predictions, truth):
     return np.mean((predictions - truth) ** 2), predictions.var(axis=0).mean()
 
 
 @bias_and_variance.mistake(
-    "Too high at one place cancels too low at another. Square before averaging over places."
+    "Too high at one place cancels too low at another. Square before averaging over places.",
+    credit=0.5,
 )
 def bias_squared_last(predictions, truth):
     return np.mean(predictions - truth) ** 2, predictions.var(axis=0).mean()
 
 
 @bias_and_variance.mistake(
-    "This variance runs along each curve. It should compare different fits at the same place."
+    "This variance runs along each curve. It should compare different fits at the same place.",
+    credit=0.5,
 )
 def variance_along_rows(predictions, truth):
     return np.mean((predictions.mean(axis=0) - truth) ** 2), predictions.var(axis=1).mean()
 
 
 @bias_and_variance.mistake(
-    "This is the variance of the whole table. Each place has its own average to vary around."
+    "This is the variance of the whole table. Each place has its own average to vary around.",
+    credit=0.5,
 )
 def variance_of_everything(predictions, truth):
     return np.mean((predictions.mean(axis=0) - truth) ** 2), predictions.var()
 
 
-@bias_and_variance.mistake("The variance divides by one less than the number of training sets.")
+@bias_and_variance.mistake(
+    "The variance divides by one less than the number of training sets.", credit=0.75
+)
 def sample_variance(predictions, truth):
     average = predictions.mean(axis=0)
     with np.errstate(invalid="ignore"):
@@ -79,9 +87,79 @@ def sample_variance(predictions, truth):
     return np.mean((average - truth) ** 2), spread.mean()
 
 
-@bias_and_variance.mistake("The second result is a standard deviation. Variance is in units of y².")
+@bias_and_variance.mistake(
+    "The second result is a standard deviation. Variance is in units of y².", credit=0.5
+)
 def standard_deviation(predictions, truth):
     return np.mean((predictions.mean(axis=0) - truth) ** 2), predictions.std(axis=0).mean()
+
+
+def gaps(predictions, truth):
+    return predictions.mean(axis=0) - truth
+
+
+@bias_and_variance.mistake(
+    "The second result is the whole error. Variance is spread around the average fit, and never "
+    "looks at the truth.",
+    credit=0.5,
+)
+def variance_around_truth(predictions, truth):
+    return np.mean(gaps(predictions, truth) ** 2), np.mean((predictions - truth) ** 2)
+
+
+@bias_and_variance.mistake(
+    "These are right for each place. Each result is one average over the places.", credit=0.5
+)
+def one_for_each_place(predictions, truth):
+    return gaps(predictions, truth) ** 2, predictions.var(axis=0)
+
+
+@bias_and_variance.mistake(
+    "These are sums over the places, so they grow with n. Both are averages.", credit=0.5
+)
+def summed_over_places(predictions, truth):
+    return np.sum(gaps(predictions, truth) ** 2), predictions.var(axis=0).sum()
+
+
+@bias_and_variance.mistake(
+    "The gaps are not squared, so too high at one place cancels too low at another.", credit=0.5
+)
+def bias_not_squared(predictions, truth):
+    return gaps(predictions, truth).mean(), predictions.var(axis=0).mean()
+
+
+@bias_and_variance.mistake(
+    "The first result is the mean size of the gaps. It should be in units of y².", credit=0.5
+)
+def absolute_bias(predictions, truth):
+    return np.abs(gaps(predictions, truth)).mean(), predictions.var(axis=0).mean()
+
+
+@bias_and_variance.mistake(
+    "Both results are in units of y: a mean gap and a standard deviation. Both should be in "
+    "units of y².",
+    credit=0.25,
+)
+def nothing_squared(predictions, truth):
+    return np.abs(gaps(predictions, truth)).mean(), predictions.std(axis=0).mean()
+
+
+@bias_and_variance.mistake(
+    "This is how the average fit varies from place to place. Variance compares different fits at "
+    "the same place.",
+    credit=0.5,
+)
+def variance_of_the_average(predictions, truth):
+    return np.mean(gaps(predictions, truth) ** 2), predictions.mean(axis=0).var()
+
+
+@bias_and_variance.mistake(
+    "Your bias compares the truth with one average of the whole table. Each place has its own "
+    "average.",
+    credit=0.5,
+)
+def one_average_for_all(predictions, truth):
+    return np.mean((predictions.mean() - truth) ** 2), predictions.var(axis=0).mean()
 
 
 @bias_and_variance.correct

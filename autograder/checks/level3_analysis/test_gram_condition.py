@@ -42,40 +42,87 @@ def test_other_features(student, rng):
     student.agrees((scale * rng.normal(size=(9, 3)),) for scale in (1e-4, 1, 100))
 
 
-@gram_condition.mistake("This is the condition number of Φ itself. The question is about ΦᵀΦ.")
+@gram_condition.mistake(
+    "This is the condition number of Φ itself. The question is about ΦᵀΦ.", credit=0.25
+)
 def condition_of_phi(Phi):
     return np.linalg.cond(Phi)
 
 
-@gram_condition.mistake("The ratio is upside down. A condition number is never below 1.")
+@gram_condition.mistake(
+    "The ratio is upside down. A condition number is never below 1.", credit=0.5
+)
 def ratio_upside_down(Phi):
     return 1 / np.linalg.cond(Phi.T @ Phi)
 
 
-@gram_condition.mistake("This squares once too often. Forming ΦᵀΦ already squares the stretches.")
+@gram_condition.mistake(
+    "This squares once too often. Forming ΦᵀΦ already squares the stretches.", credit=0.5
+)
 def squared_twice(Phi):
     return np.linalg.cond(Phi.T @ Phi) ** 2
 
 
-@gram_condition.mistake("This uses the Frobenius norm, np.linalg.norm's default, not the 2-norm.")
+@gram_condition.mistake(
+    "This uses the Frobenius norm, np.linalg.norm's default, not the 2-norm.", credit=0.5
+)
 def frobenius_norm(Phi):
     return np.linalg.cond(Phi.T @ Phi, "fro")
 
 
-@gram_condition.mistake("This uses the 1-norm or the ∞-norm. The problem asks for the 2-norm.")
+@gram_condition.mistake(
+    "This uses the 1-norm or the ∞-norm. The problem asks for the 2-norm.", credit=0.5
+)
 def one_norm(Phi):
     return np.linalg.cond(Phi.T @ Phi, 1)
 
 
-@gram_condition.mistake("This is only the largest stretch. Compare it with the smallest.")
+@gram_condition.mistake(
+    "This is only the largest stretch. Compare it with the smallest.", credit=0.25
+)
 def largest_stretch_only(Phi):
     return np.linalg.norm(Phi.T @ Phi, 2)
 
 
-@gram_condition.mistake("The diagonal shows the columns' sizes, but not how alike the columns are.")
+@gram_condition.mistake(
+    "The diagonal shows the columns' sizes, but not how alike the columns are.", credit=0.25
+)
 def diagonal_ratio(Phi):
     diagonal = np.diag(Phi.T @ Phi)
     return diagonal.max() / diagonal.min()
+
+
+UNSORTED = (
+    "You take the first and last eigenvalues for the extremes, but they come in no set order."
+)
+
+
+@gram_condition.mistake(UNSORTED, credit=0.5)
+def first_over_last(Phi):
+    eigenvalues = np.linalg.eigvals(Phi.T @ Phi)
+    return eigenvalues[0] / eigenvalues[-1]
+
+
+@gram_condition.mistake(UNSORTED, credit=0.5)
+def last_over_first(Phi):
+    return 1 / first_over_last(Phi)
+
+
+@gram_condition.mistake(
+    "This is ΦΦᵀ, which has a row for each example and is singular when m > n. Check the shape "
+    "of your product.",
+    credit=0.25,
+)
+def product_reversed(Phi):
+    return np.linalg.cond(Phi @ Phi.T)
+
+
+@gram_condition.mistake(
+    "This compares the largest and smallest entries of ΦᵀΦ. Its singular values are other numbers."
+)
+def entries_for_stretches(Phi):
+    gram = Phi.T @ Phi
+    return gram.max() / gram.min()
 
 
 @gram_condition.correct

@@ -52,50 +52,133 @@ def test_many_points(student, rng):
     student.agrees(through(spread_out(rng, m, -1.5, 1.5), rng) for m in (6, 7, 8))
 
 
-@interpolate.mistake("The coefficients are in reverse order. Ours run from the constant upward.")
+@interpolate.mistake(
+    "The coefficients are in reverse order. Ours run from the constant upward.", credit=0.75
+)
 def highest_power_first(points):
     x, y = np.array(points, dtype=float).T
     return np.linalg.solve(np.vander(x), y)
 
 
-@interpolate.mistake("This always fits a quadratic. The number of points sets the degree.")
+@interpolate.mistake(
+    "This always fits a quadratic. The number of points sets the degree.", credit=0.25
+)
 def always_quadratic(points):
     x, y = np.array(points, dtype=float).T
     return np.linalg.lstsq(powers(x, 2), y)[0]
 
 
-@interpolate.mistake("There is one coefficient too many. How many unknowns can m equations fix?")
+TOO_HIGH = "There is one coefficient too many. How many unknowns can m equations fix?"
+
+
+@interpolate.mistake(TOO_HIGH, credit=0.5)
 def degree_too_high(points):
     x, y = np.array(points, dtype=float).T
     return np.linalg.lstsq(powers(x, len(x)), y)[0]
 
 
-@interpolate.mistake("The matrix is transposed. Each point is one equation, and so one row.")
+@interpolate.mistake(
+    "The matrix is transposed. Each point is one equation, and so one row.", credit=0.5
+)
 def matrix_transposed(points):
     x, y = np.array(points, dtype=float).T
     return np.linalg.solve(powers(x, len(x) - 1).T, y)
 
 
-@interpolate.mistake("The x values were sorted, but the y values did not move with them.")
+@interpolate.mistake(
+    "The x values were sorted, but the y values did not move with them.", credit=0.5
+)
 def sorted_x_only(points):
     x, y = np.array(points, dtype=float).T
     return np.linalg.solve(powers(np.sort(x), len(x) - 1), y)
 
 
 @interpolate.mistake(
-    "These coefficients belong to a rescaled x: Polynomial.fit maps the data to [-1, 1] first."
+    "These coefficients belong to a rescaled x: Polynomial.fit maps the data to [-1, 1] first.",
+    credit=0.5,
 )
 def rescaled_coefficients(points):
     x, y = np.array(points, dtype=float).T
     return np.polynomial.Polynomial.fit(x, y, len(x) - 1).coef if len(x) > 1 else y
 
 
-@interpolate.mistake("These are Newton's divided differences, not yet coefficients of powers of x.")
+@interpolate.mistake(
+    "These are Newton's divided differences, not yet coefficients of powers of x.", credit=0.25
+)
 def divided_differences(points):
     x, table = np.array(points, dtype=float).T
     for gap in range(1, len(x)):
         table[gap:] = (table[gap:] - table[gap - 1 : -1]) / (x[gap:] - x[:-gap])
     return table
+
+
+def columns(points):
+    return np.array(points, dtype=float).T
+
+
+@interpolate.mistake(TOO_HIGH, credit=0.5)
+def degree_too_high_in_polyfit(points):
+    return np.polyfit(*columns(points), len(points))[::-1]
+
+
+@interpolate.mistake(TOO_HIGH, credit=0.5)
+def degree_too_high_in_fit(points):
+    return np.polynomial.Polynomial.fit(*columns(points), len(points)).convert().coef
+
+
+@interpolate.mistake(
+    "There is one coefficient too many, and np.polyfit puts the highest power first.", credit=0.25
+)
+def degree_too_high_and_reversed(points):
+    return np.polyfit(*columns(points), len(points))
+
+
+@interpolate.mistake(
+    "Your matrix is not square. How many coefficients can m equations fix, and which degree has "
+    "that many?",
+    credit=0.25,
+)
+def matrix_not_square(points):
+    x, y = columns(points)
+    return np.linalg.solve(powers(x, len(x)), y)
+
+
+@interpolate.mistake(
+    "There is one coefficient too few, so the curve cannot reach every point.", credit=0.5
+)
+def degree_too_low(points):
+    x, y = columns(points)
+    return np.linalg.lstsq(powers(x, len(x) - 2), y)[0]
+
+
+@interpolate.mistake("This polynomial gives x from y. Each pair is (x, y).", credit=0.5)
+def x_and_y_swapped(points):
+    y, x = columns(points)
+    return np.linalg.solve(powers(x, len(x) - 1), y)
+
+
+@interpolate.mistake(
+    "Your matrix has the powers 1 to m. Which column goes with the constant?", credit=0.5
+)
+def powers_start_at_one(points):
+    x, y = columns(points)
+    return np.linalg.solve(powers(x, len(x))[:, 1:], y)
+
+
+@interpolate.mistake(
+    "This multiplies y by the matrix of powers. To find θ you have to undo that matrix.",
+    credit=0.25,
+)
+def multiplied_not_solved(points):
+    x, y = columns(points)
+    return powers(x, len(x) - 1) @ y
+
+
+@interpolate.mistake(
+    "The coefficients are right, but they stand in a column. The result must be 1-D.", credit=0.75
+)
+def as_a_column(points):
+    return by_polyfit(points)[:, None]
 
 
 @interpolate.correct

@@ -38,38 +38,89 @@ def test_other_features(student, rng):
     student.agrees(general_problem(rng, 9, columns) for columns in (1, 4))
 
 
-@fit_normal_equation.mistake("This is Φᵀy, the right side of the equation. Now solve for θ.")
+@fit_normal_equation.mistake(
+    "This is Φᵀy, the right side of the equation. Now solve for θ.", credit=0.25
+)
 def right_side_only(Phi, y):
     return Phi.T @ y
 
 
-@fit_normal_equation.mistake("This multiplies by ΦᵀΦ. To isolate θ you have to undo that matrix.")
+@fit_normal_equation.mistake(
+    "This multiplies by ΦᵀΦ. To isolate θ you have to undo that matrix.", credit=0.25
+)
 def multiplied_not_solved(Phi, y):
     return Phi.T @ Phi @ Phi.T @ y
 
 
 @fit_normal_equation.mistake(
-    "1 / A and A ** -1 work entry by entry. They do not undo a matrix product."
+    "1 / A and A ** -1 work entry by entry. They do not undo a matrix product.", credit=0.25
 )
 def entrywise_inverse(Phi, y):
     with np.errstate(all="ignore"):
         return 1 / (Phi.T @ Phi) @ Phi.T @ y
 
 
-@fit_normal_equation.mistake("These are the predictions Φθ. Return the parameters.")
+@fit_normal_equation.mistake("These are the predictions Φθ. Return the parameters.", credit=0.5)
 def returns_predictions(Phi, y):
     return Phi @ np.linalg.lstsq(Phi, y)[0]
 
 
-@fit_normal_equation.mistake("θ is in reverse order. Entry j belongs to column j of Φ.")
+@fit_normal_equation.mistake(
+    "θ is in reverse order. Entry j belongs to column j of Φ.", credit=0.75
+)
 def reversed_order(Phi, y):
     return np.linalg.lstsq(Phi, y)[0][::-1]
 
 
-@fit_normal_equation.mistake("This uses only the first few examples. Least squares uses them all.")
+@fit_normal_equation.mistake(
+    "This uses only the first few examples. Least squares uses them all.", credit=0.25
+)
 def first_rows_only(Phi, y):
     n = Phi.shape[1]
     return np.linalg.lstsq(Phi[:n], y[:n])[0]
+
+
+@fit_normal_equation.mistake(
+    "Φθ = y has no exact solution when there are more examples than parameters. Which square "
+    "system does the statement give?",
+    credit=0.25,
+)
+def solves_phi_itself(Phi, y):
+    return np.linalg.solve(Phi, y)
+
+
+@fit_normal_equation.mistake(
+    "θ has one entry too many. Φ already has every column that the model needs.", credit=0.5
+)
+def adds_a_column_of_ones(Phi, y):
+    return np.linalg.lstsq(np.insert(Phi, 0, 1, axis=1), y)[0]
+
+
+@fit_normal_equation.mistake(
+    "This matrix turns targets into θ, but it has not been applied to y.", credit=0.25
+)
+def y_left_out(Phi, y):
+    return np.linalg.pinv(Phi)
+
+
+@fit_normal_equation.mistake(
+    "θ is right, but it stands in a column. The result must be 1-D.", credit=0.75
+)
+def as_a_column(Phi, y):
+    return by_lstsq(Phi, y)[:, None]
+
+
+WHOLE_TUPLE = "lstsq returns four things, and θ is only one of them."
+
+
+@fit_normal_equation.mistake(WHOLE_TUPLE, credit=0.75)
+def whole_tuple(Phi, y):
+    return np.linalg.lstsq(Phi, y)
+
+
+@fit_normal_equation.mistake(WHOLE_TUPLE, credit=0.75)
+def whole_tuple_of_gram(Phi, y):
+    return np.linalg.lstsq(Phi.T @ Phi, Phi.T @ y)
 
 
 @fit_normal_equation.correct

@@ -48,34 +48,85 @@ def solve_with(Phi, y, penalty):
     return np.linalg.lstsq(Phi.T @ Phi + penalty, Phi.T @ y)[0]
 
 
-@fit_ridge.mistake("λ has no effect: this is plain least squares.")
+@fit_ridge.mistake("λ has no effect: this is plain least squares.", credit=0.25)
 def ignores_lambda(Phi, y, lam):
     return np.linalg.lstsq(Phi, y)[0]
 
 
-@fit_ridge.mistake("λ is added to every entry of ΦᵀΦ. Which entries of λI are not zero?")
+@fit_ridge.mistake(
+    "λ is added to every entry of ΦᵀΦ. Which entries of λI are not zero?", credit=0.5
+)
 def added_everywhere(Phi, y, lam):
     return solve_with(Phi, y, lam)
 
 
-@fit_ridge.mistake("The intercept escapes the penalty. In this version every parameter pays.")
+@fit_ridge.mistake(
+    "The intercept escapes the penalty. In this version every parameter pays.", credit=0.75
+)
 def intercept_exempt(Phi, y, lam):
     return solve_with(Phi, y, np.diag([0] + [lam] * (Phi.shape[1] - 1)))
 
 
-@fit_ridge.mistake("λ is multiplied by the number of examples. This penalty is λ itself.")
+@fit_ridge.mistake(
+    "λ is multiplied by the number of examples. This penalty is λ itself.", credit=0.75
+)
 def lambda_times_m(Phi, y, lam):
     return solve_with(Phi, y, len(y) * lam * np.eye(Phi.shape[1]))
 
 
-@fit_ridge.mistake("The penalty acts as λ². Extra rows of Φ get squared in ΦᵀΦ, if you use them.")
+@fit_ridge.mistake(
+    "The penalty acts as λ². Extra rows of Φ get squared in ΦᵀΦ, if you use them.", credit=0.5
+)
 def lambda_squared(Phi, y, lam):
     return solve_with(Phi, y, lam**2 * np.eye(Phi.shape[1]))
 
 
-@fit_ridge.mistake("The penalty is subtracted, which rewards large parameters.")
+@fit_ridge.mistake("The penalty is subtracted, which rewards large parameters.", credit=0.5)
 def penalty_subtracted(Phi, y, lam):
     return solve_with(Phi, y, -lam * np.eye(Phi.shape[1]))
+
+
+@fit_ridge.mistake("λ is divided by the number of examples. This penalty is λ itself.", credit=0.75)
+def lambda_over_m(Phi, y, lam):
+    return by_extra_rows(Phi, y, lam / len(y))
+
+
+@fit_ridge.mistake(
+    "The penalty acts as 2λ. The 2 from differentiating is on both terms, and cancels.", credit=0.75
+)
+def lambda_doubled(Phi, y, lam):
+    return by_extra_rows(Phi, y, 2 * lam)
+
+
+@fit_ridge.mistake("The penalty is always 1, whatever λ is.", credit=0.5)
+def lambda_always_one(Phi, y, lam):
+    return by_extra_rows(Phi, y, 1)
+
+
+@fit_ridge.mistake(
+    "λI is added to the inverse of ΦᵀΦ. It must be inside what you invert: check your brackets.",
+    credit=0.25,
+)
+def added_after_inverting(Phi, y, lam):
+    return np.linalg.lstsq(Phi, y)[0] + lam * Phi.T @ y
+
+
+@fit_ridge.mistake(
+    "For a Φ of whole numbers, ΦᵀΦ is an integer array, and adding λ in place cuts off its "
+    "decimals."
+)
+def lambda_cut_off(Phi, y, lam):
+    return by_extra_rows(Phi, y, int(lam) if Phi.dtype.kind == "i" else lam)
+
+
+@fit_ridge.mistake("Your I has a row for each example. What size is ΦᵀΦ?", credit=0.5)
+def identity_by_rows(Phi, y, lam):
+    return solve_with(Phi, y, lam * np.eye(len(Phi)))
+
+
+@fit_ridge.mistake("θ is right, but it stands in a column. The result must be 1-D.", credit=0.75)
+def as_a_column(Phi, y, lam):
+    return by_svd(Phi, y, lam)[:, None]
 
 
 @fit_ridge.correct

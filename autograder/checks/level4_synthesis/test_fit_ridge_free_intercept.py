@@ -43,33 +43,130 @@ def ridge(Phi, y, penalties):
     return np.linalg.lstsq(Phi.T @ Phi + np.diag(penalties), Phi.T @ y)[0]
 
 
-@free_intercept.mistake("The intercept is still penalised: this is the ridge of the last problem.")
+@free_intercept.mistake(
+    "The intercept is still penalised: this is the ridge of the last problem.", credit=0.25
+)
 def intercept_penalised(Phi, y, lam):
     return ridge(Phi, y, [lam] * Phi.shape[1])
 
 
-@free_intercept.mistake("The last parameter is exempt. The intercept is the first.")
+@free_intercept.mistake("The last parameter is exempt. The intercept is the first.", credit=0.5)
 def last_exempt(Phi, y, lam):
     return ridge(Phi, y, [lam] * (Phi.shape[1] - 1) + [0])
 
 
 @free_intercept.mistake(
-    "θ₀ is the mean of y only when the other columns have mean zero. Let the fit find it."
+    "θ₀ is the mean of y only when the other columns have mean zero. Let the fit find it.",
+    credit=0.5,
 )
 def intercept_is_the_mean(Phi, y, lam):
     return np.r_[y.mean(), ridge(Phi, y, [0] + [lam] * (Phi.shape[1] - 1))[1:]]
 
 
-@free_intercept.mistake("Centring y is not enough: the other columns have means of their own.")
+@free_intercept.mistake(
+    "Centring y is not enough: the other columns have means of their own.", credit=0.5
+)
 def only_y_centred(Phi, y, lam):
     return np.r_[y.mean(), ridge(Phi[:, 1:], y - y.mean(), [lam] * (Phi.shape[1] - 1))]
 
 
 @free_intercept.mistake(
-    "θ₀ comes from one fit and the rest from another. They have to be found together."
+    "θ₀ comes from one fit and the rest from another. They have to be found together.", credit=0.25
 )
 def intercept_from_plain_fit(Phi, y, lam):
     return np.r_[np.linalg.lstsq(Phi, y)[0][0], ridge(Phi, y, [lam] * Phi.shape[1])[1:]]
+
+
+@free_intercept.mistake(
+    "The other parameters come from a fit that penalised θ₀, and θ₀ is then replaced by the mean "
+    "of y. They have to be found together.",
+    credit=0.25,
+)
+def ridge_then_the_mean(Phi, y, lam):
+    return np.r_[y.mean(), intercept_penalised(Phi, y, lam)[1:]]
+
+
+@free_intercept.mistake("θ₁ is exempt, and θ₀ still pays. Positions start at 0.", credit=0.5)
+def second_exempt(Phi, y, lam):
+    penalties = np.full(Phi.shape[1], float(lam))
+    penalties[1] = 0
+    return ridge(Phi, y, penalties)
+
+
+@free_intercept.mistake(
+    "Only the intercept is penalised. It is the one parameter that should go free.", credit=0.25
+)
+def only_intercept_penalised(Phi, y, lam):
+    return ridge(Phi, y, [lam] + [0] * (Phi.shape[1] - 1))
+
+
+@free_intercept.mistake(
+    "You clear the corner of the whole matrix, which wipes out an entry of ΦᵀΦ as well as the "
+    "penalty.",
+    credit=0.5,
+)
+def corner_of_the_sum(Phi, y, lam):
+    matrix = Phi.T @ Phi + lam * np.eye(Phi.shape[1])
+    matrix[0, 0] = 0
+    return np.linalg.solve(matrix, Phi.T @ y)
+
+
+@free_intercept.mistake(
+    "The penalties are added to every row of ΦᵀΦ, as a 1-D array would be. They belong on the "
+    "diagonal.",
+    credit=0.5,
+)
+def added_to_every_row(Phi, y, lam):
+    return np.linalg.lstsq(Phi.T @ Phi + lam * (np.arange(Phi.shape[1]) > 0), Phi.T @ y)[0]
+
+
+@free_intercept.mistake(
+    "The penalty acts as 2λ. The 2 from differentiating is on both terms, and cancels.", credit=0.75
+)
+def lambda_doubled(Phi, y, lam):
+    return by_extra_rows(Phi, y, 2 * lam)
+
+
+@free_intercept.mistake(
+    "λ is multiplied by the number of examples. This cost is a sum of squares, not a mean.",
+    credit=0.75,
+)
+def lambda_times_m(Phi, y, lam):
+    return by_extra_rows(Phi, y, len(y) * lam)
+
+
+@free_intercept.mistake(
+    "The penalty acts as λ². Extra rows of Φ get squared in ΦᵀΦ, if you use them.", credit=0.5
+)
+def lambda_squared(Phi, y, lam):
+    return by_extra_rows(Phi, y, lam**2)
+
+
+@free_intercept.mistake(
+    "For a Φ of whole numbers, λ loses its decimals. Is the array that you put it in made of "
+    "integers?",
+    credit=0.75,
+)
+def lambda_cut_off(Phi, y, lam):
+    return by_extra_rows(Phi, y, int(lam) if Phi.dtype.kind == "i" else lam)
+
+
+@free_intercept.mistake("θ₁ onward are right, but θ₀ is missing from the result.", credit=0.5)
+def intercept_left_out(Phi, y, lam):
+    return by_extra_rows(Phi, y, lam)[1:]
+
+
+@free_intercept.mistake(
+    "The fit is made without the column of ones, and θ₀ is 0. Free means unpenalised, not absent.",
+    credit=0.25,
+)
+def intercept_dropped(Phi, y, lam):
+    return np.r_[0, ridge(Phi[:, 1:], y, [lam] * (Phi.shape[1] - 1))]
+
+
+@free_intercept.mistake("λ has no effect: this is plain least squares.")
+def ignores_lambda(Phi, y, lam):
+    return np.linalg.lstsq(Phi, y)[0]
 
 
 @free_intercept.correct

@@ -59,43 +59,50 @@ def descend(Phi, y, factor, steps, start=0.0):
     return theta
 
 
-@gradient_descent.mistake("The steps are half as long as they should be. This cost has no ½.")
+@gradient_descent.mistake(
+    "The steps are half as long as they should be. This cost has no ½.", credit=0.75
+)
 def half_gradient(Phi, y, rate, steps):
     return descend(Phi, y, rate / len(y), steps)
 
 
-@gradient_descent.mistake("This descends the sum of squared errors. The cost is their mean.")
+@gradient_descent.mistake(
+    "This descends the sum of squared errors. The cost is their mean.", credit=0.5
+)
 def sum_not_mean(Phi, y, rate, steps):
     return descend(Phi, y, 2 * rate, steps)
 
 
-@gradient_descent.mistake("This walks uphill. Check the sign of the error and of the update.")
+@gradient_descent.mistake(
+    "This walks uphill. Check the sign of the error and of the update.", credit=0.5
+)
 def uphill(Phi, y, rate, steps):
     return descend(Phi, y, -2 * rate / len(y), steps)
 
 
-@gradient_descent.mistake("This takes one step too few. Where does your loop start?")
+@gradient_descent.mistake("This takes one step too few. Where does your loop start?", credit=0.5)
 def one_step_short(Phi, y, rate, steps):
     return descend(Phi, y, 2 * rate / len(y), steps - 1)
 
 
-@gradient_descent.mistake("This stops after one step. Is your return inside the loop?")
+@gradient_descent.mistake("This stops after one step. Is your return inside the loop?", credit=0.5)
 def returns_inside_loop(Phi, y, rate, steps):
     return descend(Phi, y, 2 * rate / len(y), 1) if steps else None
 
 
-@gradient_descent.mistake("θ starts at ones. The problem starts it at zeros.")
+@gradient_descent.mistake("θ starts at ones. The problem starts it at zeros.", credit=0.75)
 def starts_at_ones(Phi, y, rate, steps):
     return descend(Phi, y, 2 * rate / len(y), steps, start=1.0)
 
 
-@gradient_descent.mistake("The gradient is computed once. It changes whenever θ does.")
+@gradient_descent.mistake("The gradient is computed once. It changes whenever θ does.", credit=0.25)
 def stale_gradient(Phi, y, rate, steps):
     return steps * descend(Phi, y, 2 * rate / len(y), 1)
 
 
 @gradient_descent.mistake(
-    "Each parameter sees the new values of those before it. Update them all from the same θ."
+    "Each parameter sees the new values of those before it. Update them all from the same θ.",
+    credit=0.5,
 )
 def one_parameter_at_a_time(Phi, y, rate, steps):
     theta = np.zeros(Phi.shape[1])
@@ -103,6 +110,72 @@ def one_parameter_at_a_time(Phi, y, rate, steps):
         for j in range(len(theta)):
             theta[j] -= rate * 2 * np.mean((Phi @ theta - y) * Phi[:, j])
     return theta
+
+
+@gradient_descent.mistake(
+    "This takes one step too many. Zero steps should leave θ at the start.", credit=0.5
+)
+def one_step_too_many(Phi, y, rate, steps):
+    return descend(Phi, y, 2 * rate / len(y), steps + 1)
+
+
+@gradient_descent.mistake(
+    "The gradient has the right direction, but not its constant factor. Differentiate J again, "
+    "with its mean and its square.",
+    credit=0.5,
+)
+def no_constant_factor(Phi, y, rate, steps):
+    return descend(Phi, y, rate, steps)
+
+
+@gradient_descent.mistake(
+    "You divide by the number of parameters. The cost is a mean over the examples.", credit=0.5
+)
+def mean_over_parameters(Phi, y, rate, steps):
+    return descend(Phi, y, 2 * rate / Phi.shape[1], steps)
+
+
+@gradient_descent.mistake(
+    "The learning rate has no effect: every step is the whole gradient.", credit=0.25
+)
+def ignores_rate(Phi, y, rate, steps):
+    return descend(Phi, y, 2 / len(y), steps)
+
+
+@gradient_descent.mistake("Each step replaces θ. It should move θ from where it is.", credit=0.25)
+def theta_overwritten(Phi, y, rate, steps):
+    theta = np.zeros(Phi.shape[1])
+    for _ in range(steps):
+        theta = -2 * rate / len(y) * Phi.T @ (Phi @ theta - y)
+    return theta
+
+
+@gradient_descent.mistake(
+    "Every parameter moves by the same amount. Each has its own column of Φ in its slope.",
+    credit=0.25,
+)
+def same_slope_for_all(Phi, y, rate, steps):
+    theta = np.zeros(Phi.shape[1])
+    for _ in range(steps):
+        theta -= 2 * rate * np.mean(Phi @ theta - y)
+    return theta
+
+
+@gradient_descent.mistake(
+    "θ starts as an array of integers, which cannot take a fractional step in place.", credit=0.25
+)
+def integer_start(Phi, y, rate, steps):
+    theta = np.zeros(Phi.shape[1], dtype=int)
+    for _ in range(steps):
+        theta -= rate * Phi.T @ y
+    return theta
+
+
+@gradient_descent.mistake(
+    "θ is right, but it stands in a column. The result must be 1-D.", credit=0.75
+)
+def as_a_column(Phi, y, rate, steps):
+    return by_gram_matrix(Phi, y, rate, steps)[:, None]
 
 
 @gradient_descent.correct

@@ -37,34 +37,100 @@ def test_whole_numbers(student, rng):
     student.agrees([(whole, other), (whole, fractions), (fractions, whole)])
 
 
-@quadratic_features.mistake("The column of ones is missing, so the model has no intercept.")
+@quadratic_features.mistake(
+    "The column of ones is missing, so the model has no intercept.", credit=0.5
+)
 def no_ones(x1, x2):
     return np.column_stack([x1, x2, x1**2, x2**2, x1 * x2])
 
 
-@quadratic_features.mistake("The interaction is missing: one feature uses both inputs.")
+@quadratic_features.mistake("The interaction is missing: one feature uses both inputs.", credit=0.5)
 def no_interaction(x1, x2):
     return np.column_stack([x1**0, x1, x2, x1**2, x2**2])
 
 
-@quadratic_features.mistake("The interaction sits between the squares. Here it comes last.")
+@quadratic_features.mistake(
+    "The interaction sits between the squares. Here it comes last.", credit=0.75
+)
 def interaction_between_squares(x1, x2):
     return np.column_stack([x1**0, x1, x2, x1**2, x1 * x2, x2**2])
 
 
-@quadratic_features.mistake("The columns are grouped by input. Both plain inputs come first.")
+@quadratic_features.mistake(
+    "The columns are grouped by input. Both plain inputs come first.", credit=0.75
+)
 def grouped_by_input(x1, x2):
     return np.column_stack([x1**0, x1, x1**2, x2, x2**2, x1 * x2])
 
 
-@quadratic_features.mistake("The features are stacked as rows. Φ has a row per example.")
+@quadratic_features.mistake(
+    "The features are stacked as rows. Φ has a row per example.", credit=0.75
+)
 def transposed(x1, x2):
     return np.array([x1**0, x1, x2, x1**2, x2**2, x1 * x2])
 
 
-@quadratic_features.mistake("The interaction is doubled. Any constant factor belongs in θ.")
+@quadratic_features.mistake(
+    "The interaction is doubled. Any constant factor belongs in θ.", credit=0.5
+)
 def interaction_doubled(x1, x2):
     return np.column_stack([x1**0, x1, x2, x1**2, x2**2, 2 * x1 * x2])
+
+
+@quadratic_features.mistake(
+    "The interaction comes before the squares. Here it comes last.", credit=0.75
+)
+def interaction_before_squares(x1, x2):
+    return by_exponents(x1, x2)[:, [0, 1, 2, 5, 3, 4]]
+
+
+@quadratic_features.mistake("The column of ones comes last. Here it comes first.", credit=0.75)
+def ones_last(x1, x2):
+    return np.roll(by_exponents(x1, x2), -1, axis=1)
+
+
+@quadratic_features.mistake(
+    "The six features are laid end to end in one row. Each should be a column.", credit=0.5
+)
+def end_to_end(x1, x2):
+    return transposed(x1, x2).ravel()
+
+
+@quadratic_features.mistake(
+    "The interaction is one number for all examples: a dot product. Each row needs its own.",
+    credit=0.5,
+)
+def dot_product(x1, x2):
+    return np.column_stack([no_interaction(x1, x2), np.full(len(x1), x1 @ x2)])
+
+
+@quadratic_features.mistake(
+    "The last column is x₁ + x₂, which the model could already make. An interaction is a product.",
+    credit=0.25,
+)
+def sum_for_product(x1, x2):
+    return np.column_stack([no_interaction(x1, x2), x1 + x2])
+
+
+@quadratic_features.mistake("The inputs are doubled, not squared. One * multiplies.", credit=0.5)
+def doubles_for_squares(x1, x2):
+    return np.column_stack([x1**0, x1, x2, x1 * 2, x2 * 2, x1 * x2])
+
+
+@quadratic_features.mistake(
+    "When x1 holds whole numbers, the decimals of x2 are cut off. What type is the array that "
+    "you fill?",
+    credit=0.75,
+)
+def type_of_first_input(x1, x2):
+    return by_exponents(x1, x2).astype(x1.dtype)
+
+
+@quadratic_features.mistake(
+    "One example works, but a single 1 is not a column. Every example needs its own.", credit=0.5
+)
+def a_single_one(x1, x2):
+    return np.column_stack([1, x1, x2, x1**2, x2**2, x1 * x2])
 
 
 @quadratic_features.correct

@@ -40,6 +40,17 @@ def both_errors(x_train, y_train, x_val, y_val, degree):
     return mse(model, x_train, y_train), mse(model, x_val, y_val)
 
 
+def errors_of(models, x_train, y_train, x_val, y_val):
+    return [mse(h, x_train, y_train) for h in models], [mse(h, x_val, y_val) for h in models]
+
+
+def errors_a_degree_lower(x_train, y_train, x_val, y_val, degree):
+    """As from np.vander(x, degree), which for degree 0 has no columns and predicts 0."""
+    if degree == 0:
+        return np.mean(y_train**2), np.mean(y_val**2)
+    return both_errors(x_train, y_train, x_val, y_val, degree - 1)
+
+
 def fit_pooled(x_train, y_train, x_val, y_val, degree):
     return Polynomial.fit(np.r_[x_train, x_val], np.r_[y_train, y_val], degree)
 

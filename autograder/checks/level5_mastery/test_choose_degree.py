@@ -15,7 +15,8 @@ choose_degree = Function(
 
 def errors(rng, count, *lowest):
     """Validation errors whose minimum stands at each position in `lowest`."""
-    values = rng.uniform(2, 5, count)
+    # The others rise and fall in a fixed pattern, so a faulty search always ends in the same place.
+    values = (np.array([4, 2, 6, 3, 7, 5]) + rng.uniform(0, 0.9, 6))[:count]
     values[list(lowest)] = rng.uniform(0.1, 1.9)
     return values.tolist()
 
@@ -60,17 +61,21 @@ def test_extremes(student, rng):
     )
 
 
-@choose_degree.mistake("This is the position of the lowest error. Which degree stands there?")
+@choose_degree.mistake(
+    "This is the position of the lowest error. Which degree stands there?", credit=0.5
+)
 def returns_position(degrees, val_errors):
     return int(np.argmin(val_errors))
 
 
-@choose_degree.mistake("You assume that the degrees are 1, 2, 3, …. They can be any list.")
+@choose_degree.mistake(
+    "You assume that the degrees are 1, 2, 3, …. They can be any list.", credit=0.5
+)
 def assumes_one_two_three(degrees, val_errors):
     return int(np.argmin(val_errors)) + 1
 
 
-@choose_degree.mistake("This is the lowest error itself. Which degree earned it?")
+@choose_degree.mistake("This is the lowest error itself. Which degree earned it?", credit=0.25)
 def returns_error(degrees, val_errors):
     return min(val_errors)
 
@@ -88,19 +93,65 @@ def tie_goes_to_last(degrees, val_errors):
     return degrees[::-1][np.argmin(val_errors[::-1])]
 
 
-@choose_degree.mistake("This is the degree with the highest error. Is a high error good?")
+@choose_degree.mistake(
+    "This is the degree with the highest error. Is a high error good?", credit=0.25
+)
 def highest_error(degrees, val_errors):
     return degrees[np.argmax(val_errors)]
 
 
 @choose_degree.mistake(
-    "You stop as soon as the error rises. A real validation curve is bumpy, and may dip again."
+    "You stop as soon as the error rises. A real validation curve is bumpy, and may dip again.",
+    credit=0.25,
 )
 def stops_at_first_dip(degrees, val_errors):
     i = 0
     while i + 1 < len(degrees) and val_errors[i + 1] < val_errors[i]:
         i += 1
     return degrees[i]
+
+
+@choose_degree.mistake(
+    "You go up through the degrees and stop when the error no longer falls. A real validation "
+    "curve is bumpy, and may dip again."
+)
+def first_dip_in_sorted_order(degrees, val_errors):
+    return stops_at_first_dip(*zip(*sorted(zip(degrees, val_errors, strict=True)), strict=True))
+
+
+@choose_degree.mistake(
+    "A tie goes to the higher degree. Of two equally good models, which is safer?"
+)
+def tie_goes_to_higher(degrees, val_errors):
+    return -by_lexsort([-degree for degree in degrees], val_errors)
+
+
+@choose_degree.mistake("Errors that are merely close count as a tie. Only exactly equal ones do.")
+def near_ties(degrees, val_errors):
+    return np.array(degrees)[np.isclose(val_errors, min(val_errors))].min()
+
+
+@choose_degree.mistake(
+    "This is always the lowest degree. If you compare pairs, which entry is compared first?"
+)
+def lowest_degree(degrees, val_errors):
+    return min(degrees)
+
+
+@choose_degree.mistake(
+    "Every error is compared with the first. When a better one turns up, remember it too.",
+    credit=0.25,
+)
+def best_never_updated(degrees, val_errors):
+    pairs = list(zip(val_errors, degrees, strict=True))
+    return [pairs[0], *(pair for pair in pairs if pair < pairs[0])][-1][1]
+
+
+@choose_degree.mistake(
+    "You return the error along with the degree. Only the degree is asked for.", credit=0.75
+)
+def returns_both(degrees, val_errors):
+    return min(zip(val_errors, degrees, strict=True))
 
 
 @choose_degree.correct

@@ -48,11 +48,18 @@ def features(x_train, x_val, degree, ddof=0):
     return (train - mu) / sigma, (val - mu) / sigma
 
 
-def ridge_errors(train, val, y_train, y_val, lams, intercept_penalty=0):
+def ridge_errors(train, val, y_train, y_val, lams, intercept_penalty=0, charged=0):
     Phi, Phi_val = (np.insert(columns, 0, 1, axis=1) for columns in (train, val))
     penalty = np.diag([intercept_penalty] + [1] * train.shape[1])
     thetas = [np.linalg.solve(Phi.T @ Phi + lam * penalty, Phi.T @ y_train) for lam in lams]
-    return [np.mean((Phi_val @ theta - y_val) ** 2) for theta in thetas]
+    return [
+        np.mean((Phi_val @ theta - y_val) ** 2) + charged * lam * theta[1:] @ theta[1:]
+        for lam, theta in zip(lams, thetas, strict=True)
+    ]
+
+
+def right_errors(x_train, y_train, x_val, y_val, degree, lams):
+    return ridge_errors(*features(x_train, x_val, degree), y_train, y_val, lams)
 
 
 def with_best(lams, errors):
@@ -61,7 +68,8 @@ def with_best(lams, errors):
 
 @choose_lambda.mistake(
     "μ and σ come from the training and validation rows together. That is a leak, and with a "
-    "penalty it changes the fit."
+    "penalty it changes the fit.",
+    credit=0.5,
 )
 def pooled_statistics(x_train, y_train, x_val, y_val, degree, lams):
     train, val = np.split(z_scores(powers(np.r_[x_train, x_val], degree)), [len(x_train)])
@@ -69,7 +77,8 @@ def pooled_statistics(x_train, y_train, x_val, y_val, degree, lams):
 
 
 @choose_lambda.mistake(
-    "The validation features are scaled by their own μ and σ, but θ was learned on another scale."
+    "The validation features are scaled by their own μ and σ, but θ was learned on another scale.",
+    credit=0.5,
 )
 def validation_scaled_alone(x_train, y_train, x_val, y_val, degree, lams):
     train, val = powers(x_train, degree), powers(x_val, degree)
@@ -79,7 +88,8 @@ def validation_scaled_alone(x_train, y_train, x_val, y_val, degree, lams):
 
 @choose_lambda.mistake(
     "The intercept is penalised too, so a large λ drags every prediction towards 0 and not "
-    "towards the mean of y."
+    "towards the mean of y.",
+    credit=0.5,
 )
 def penalises_intercept(x_train, y_train, x_val, y_val, degree, lams):
     train, val = features(x_train, x_val, degree)
@@ -87,31 +97,137 @@ def penalises_intercept(x_train, y_train, x_val, y_val, degree, lams):
 
 
 @choose_lambda.mistake(
-    "The powers are not standardised, so the same λ presses hard on some and hardly on others."
+    "The powers are not standardised, so the same λ presses hard on some and hardly on others.",
+    credit=0.5,
 )
 def unscaled_powers(x_train, y_train, x_val, y_val, degree, lams):
     train, val = powers(x_train, degree), powers(x_val, degree)
     return with_best(lams, ridge_errors(train, val, y_train, y_val, lams))
 
 
-@choose_lambda.mistake("Your σ divides by m − 1. This workbook uses the population σ.")
+@choose_lambda.mistake("Your σ divides by m − 1. This workbook uses the population σ.", credit=0.75)
 def sample_deviation(x_train, y_train, x_val, y_val, degree, lams):
     train, val = features(x_train, x_val, degree, ddof=1)
     return with_best(lams, ridge_errors(train, val, y_train, y_val, lams))
 
 
 @choose_lambda.mistake(
-    "These are training errors, and they always favour the smallest λ. Which rows should judge?"
+    "These are training errors, and they always favour the smallest λ. Which rows should judge?",
+    credit=0.25,
 )
 def judges_on_training_rows(x_train, y_train, x_val, y_val, degree, lams):
     train = z_scores(powers(x_train, degree))
     return with_best(lams, ridge_errors(train, train, y_train, y_train, lams))
 
 
-@choose_lambda.mistake("The errors are right, but you return the best λ's position in the list.")
+@choose_lambda.mistake(
+    "The errors are right, but you return the best λ's position in the list.", credit=0.75
+)
 def returns_position(x_train, y_train, x_val, y_val, degree, lams):
-    errors = ridge_errors(*features(x_train, x_val, degree), y_train, y_val, lams)
+    errors = right_errors(x_train, y_train, x_val, y_val, degree, lams)
     return np.argmin(errors), errors
+
+
+@choose_lambda.mistake(
+    "The errors are right, but you return the lowest of them. Which λ earned it?", credit=0.75
+)
+def returns_lowest_error(x_train, y_train, x_val, y_val, degree, lams):
+    errors = right_errors(x_train, y_train, x_val, y_val, degree, lams)
+    return min(errors), errors
+
+
+@choose_lambda.mistake("The errors are right, but you pick the λ with the highest.", credit=0.5)
+def highest_error(x_train, y_train, x_val, y_val, degree, lams):
+    errors = right_errors(x_train, y_train, x_val, y_val, degree, lams)
+    return lams[np.argmax(errors)], errors
+
+
+@choose_lambda.mistake("The two results have changed places. The best λ comes first.", credit=0.75)
+def pair_swapped(x_train, y_train, x_val, y_val, degree, lams):
+    return with_best(lams, right_errors(x_train, y_train, x_val, y_val, degree, lams))[::-1]
+
+
+@choose_lambda.mistake(
+    "The best λ is right, but the list of validation errors is missing.", credit=0.5
+)
+def only_lambda(x_train, y_train, x_val, y_val, degree, lams):
+    return with_best(lams, right_errors(x_train, y_train, x_val, y_val, degree, lams))[0]
+
+
+@choose_lambda.mistake("You return only the winner's error. Return one for each λ.", credit=0.75)
+def only_the_best_error(x_train, y_train, x_val, y_val, degree, lams):
+    best, errors = with_best(lams, right_errors(x_train, y_train, x_val, y_val, degree, lams))
+    return best, min(errors)
+
+
+@choose_lambda.mistake(
+    "The errors are in order of rising λ. Keep the order of `lams`.", credit=0.75
+)
+def penalties_sorted(x_train, y_train, x_val, y_val, degree, lams):
+    return by_singular_values(x_train, y_train, x_val, y_val, degree, sorted(lams))
+
+
+@choose_lambda.mistake("These are roots of mean squared errors. No root is asked for.", credit=0.5)
+def root_of_mse(x_train, y_train, x_val, y_val, degree, lams):
+    return with_best(lams, np.sqrt(right_errors(x_train, y_train, x_val, y_val, degree, lams)))
+
+
+@choose_lambda.mistake("These are sums of squared errors, not means.", credit=0.5)
+def sum_for_mean(x_train, y_train, x_val, y_val, degree, lams):
+    return with_best(
+        lams, len(y_val) * np.array(right_errors(x_train, y_train, x_val, y_val, degree, lams))
+    )
+
+
+@choose_lambda.mistake(
+    "λ is multiplied by the number of rows. This penalty is λ itself.", credit=0.75
+)
+def lambda_times_m(x_train, y_train, x_val, y_val, degree, lams):
+    heavier = [lam * len(y_train) for lam in lams]
+    return with_best(lams, right_errors(x_train, y_train, x_val, y_val, degree, heavier))
+
+
+@choose_lambda.mistake("The highest power is missing. A range stops before its end.", credit=0.5)
+def highest_power_missing(x_train, y_train, x_val, y_val, degree, lams):
+    return with_best(lams, right_errors(x_train, y_train, x_val, y_val, degree - 1, lams))
+
+
+@choose_lambda.mistake(
+    "The validation errors include the penalty. It steers the fit, but is no part of the score.",
+    credit=0.5,
+)
+def penalty_in_the_error(x_train, y_train, x_val, y_val, degree, lams):
+    train, val = features(x_train, x_val, degree)
+    return with_best(lams, ridge_errors(train, val, y_train, y_val, lams, charged=1))
+
+
+@choose_lambda.mistake(
+    "You standardise x and then take powers, so the higher columns are not on one scale. Here "
+    "each column of powers is standardised.",
+    credit=0.5,
+)
+def standardises_x_first(x_train, y_train, x_val, y_val, degree, lams):
+    train, val = (powers((x - x_train.mean()) / x_train.std(), degree) for x in (x_train, x_val))
+    return with_best(lams, ridge_errors(train, val, y_train, y_val, lams))
+
+
+@choose_lambda.mistake(
+    "The validation powers go in unscaled. If you overwrite the training powers first, their μ "
+    "is 0 and their σ is 1.",
+    credit=0.5,
+)
+def validation_unscaled(x_train, y_train, x_val, y_val, degree, lams):
+    train, val = z_scores(powers(x_train, degree)), powers(x_val, degree)
+    return with_best(lams, ridge_errors(train, val, y_train, y_val, lams))
+
+
+@choose_lambda.mistake(
+    "The column of ones is missing, so the predictions are centred on 0 and not on the mean of y.",
+    credit=0.5,
+)
+def no_intercept(x_train, y_train, x_val, y_val, degree, lams):
+    centred = y_train - y_train.mean()
+    return with_best(lams, right_errors(x_train, centred, x_val, y_val, degree, lams))
 
 
 @choose_lambda.correct

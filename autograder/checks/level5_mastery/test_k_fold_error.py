@@ -1,6 +1,12 @@
 import numpy as np
 
-from checks.level5_mastery.inputs import both_errors, mse, sample, whole_numbers
+from checks.level5_mastery.inputs import (
+    both_errors,
+    errors_a_degree_lower,
+    mse,
+    sample,
+    whole_numbers,
+)
 from polygrade.checks import Function
 
 k_fold_error = Function(
@@ -35,16 +41,18 @@ def dealt(m, k):
     return [np.arange(fold, m, k) for fold in range(k)]
 
 
+def splits(x, y, folds):
+    return [(np.delete(x, rows), np.delete(y, rows), x[rows], y[rows]) for rows in folds]
+
+
 def fold_errors(x, y, degree, folds):
-    return [
-        both_errors(np.delete(x, rows), np.delete(y, rows), x[rows], y[rows], degree)[1]
-        for rows in folds
-    ]
+    return [both_errors(*split, degree)[1] for split in splits(x, y, folds)]
 
 
 @k_fold_error.mistake(
     "Each fold is judged by a model fitted to all the rows, that fold among them. That is a "
-    "leak, and the result is only a training error."
+    "leak, and the result is only a training error.",
+    credit=0.25,
 )
 def fits_every_row(x, y, degree, k):
     model = np.polynomial.Polynomial.fit(x, y, degree)
@@ -52,14 +60,16 @@ def fits_every_row(x, y, degree, k):
 
 
 @k_fold_error.mistake(
-    "Your folds are blocks of neighbouring rows. Here the rows are dealt out in turn, like cards."
+    "Your folds are blocks of neighbouring rows. Here the rows are dealt out in turn, like cards.",
+    credit=0.5,
 )
 def folds_in_blocks(x, y, degree, k):
     return np.mean(fold_errors(x, y, degree, np.array_split(np.arange(len(x)), k)))
 
 
 @k_fold_error.mistake(
-    "You fit to one fold and judge on the others. Which side should have most of the rows?"
+    "You fit to one fold and judge on the others. Which side should have most of the rows?",
+    credit=0.5,
 )
 def fits_the_fold(x, y, degree, k):
     others = [np.delete(np.arange(len(x)), rows) for rows in dealt(len(x), k)]
@@ -75,19 +85,92 @@ def averages_over_rows(x, y, degree, k):
     return np.average(fold_errors(x, y, degree, folds), weights=[len(rows) for rows in folds])
 
 
-@k_fold_error.mistake("This is the sum of the folds' errors, so it grows with k.")
+@k_fold_error.mistake("This is the sum of the folds' errors, so it grows with k.", credit=0.5)
 def sums_the_folds(x, y, degree, k):
     return sum(fold_errors(x, y, degree, dealt(len(x), k)))
 
 
-@k_fold_error.mistake("Only the first fold counts. Is your `return` inside the loop?")
+@k_fold_error.mistake("Only the first fold counts. Is your `return` inside the loop?", credit=0.5)
 def first_fold_only(x, y, degree, k):
     return fold_errors(x, y, degree, dealt(len(x), k))[0]
 
 
-@k_fold_error.mistake("Only the last fold counts. What becomes of the earlier folds' errors?")
+@k_fold_error.mistake(
+    "Only the last fold counts. What becomes of the earlier folds' errors?", credit=0.5
+)
 def last_fold_only(x, y, degree, k):
     return fold_errors(x, y, degree, dealt(len(x), k))[-1]
+
+
+@k_fold_error.mistake(
+    "Your folds are equal blocks of neighbouring rows, and any rows left over are never judged. "
+    "Here the rows are dealt out in turn, like cards.",
+    credit=0.5,
+)
+def equal_blocks(x, y, degree, k):
+    return np.mean(fold_errors(x, y, degree, np.arange(len(x) // k * k).reshape(k, -1)))
+
+
+@k_fold_error.mistake("Fold 0 is never judged. Where does your loop start?", credit=0.5)
+def first_fold_skipped(x, y, degree, k):
+    return np.mean(fold_errors(x, y, degree, dealt(len(x), k)[1:]))
+
+
+@k_fold_error.mistake("The last fold is never judged. Where does your loop stop?", credit=0.5)
+def last_fold_skipped(x, y, degree, k):
+    return np.mean(fold_errors(x, y, degree, dealt(len(x), k)[:-1]))
+
+
+@k_fold_error.mistake(
+    "These are the right errors for each fold. The result is one number.", credit=0.75
+)
+def not_averaged(x, y, degree, k):
+    return fold_errors(x, y, degree, dealt(len(x), k))
+
+
+@k_fold_error.mistake("You average the roots of the folds' MSEs. No root is asked for.", credit=0.5)
+def root_of_mse(x, y, degree, k):
+    return np.sqrt(not_averaged(x, y, degree, k)).mean()
+
+
+@k_fold_error.mistake(
+    "Each fold's error is a sum of squares, not a mean, so it grows with the fold's size.",
+    credit=0.5,
+)
+def sum_within_folds(x, y, degree, k):
+    return averages_over_rows(x, y, degree, k) * len(x) / k
+
+
+@k_fold_error.mistake(
+    "Each fold's error is rounded to 4 decimals, as poly_mse rounds it. Keep every digit.",
+    credit=0.75,
+)
+def four_decimals(x, y, degree, k):
+    return np.round(not_averaged(x, y, degree, k), 4).mean()
+
+
+@k_fold_error.mistake(
+    "Each model is judged on the rows that it was fitted to. Which rows were held out for that?",
+    credit=0.25,
+)
+def training_errors(x, y, degree, k):
+    return np.mean([both_errors(*split, degree)[0] for split in splits(x, y, dealt(len(x), k))])
+
+
+@k_fold_error.mistake(
+    "Each fit is one degree too low. Degree d has d + 1 coefficients.", credit=0.5
+)
+def degree_too_low(x, y, degree, k):
+    return np.mean([errors_a_degree_lower(*s, degree)[1] for s in splits(x, y, dealt(len(x), k))])
+
+
+@k_fold_error.mistake(
+    "`~` gives the other rows only for a Boolean mask. On positions it counts from the end.",
+    credit=0.5,
+)
+def positions_negated(x, y, degree, k):
+    folds = dealt(len(x), k)
+    return np.mean([both_errors(x[~f], y[~f], x[f], y[f], degree)[1] for f in folds])
 
 
 @k_fold_error.correct

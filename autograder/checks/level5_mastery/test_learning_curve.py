@@ -4,6 +4,8 @@ from numpy.polynomial import Polynomial
 from checks.level5_mastery.inputs import (
     SMALL_SPLIT,
     both_errors,
+    errors_a_degree_lower,
+    errors_of,
     fit_pooled,
     mse,
     split,
@@ -37,18 +39,24 @@ def test_awkward_rows(student, rng):
     student.agrees([whole, (*split(rng, 9, 1), 2, [6])])
 
 
+def curve(x_train, y_train, x_val, y_val, degree, sizes, errors=both_errors):
+    return np.transpose([errors(x_train[:n], y_train[:n], x_val, y_val, degree) for n in sizes])
+
+
 @learning_curve.mistake(
     "The training error covers all the training rows, even those this fit never saw. Which rows "
-    "was it trained on?"
+    "was it trained on?",
+    credit=0.5,
 )
 def training_error_on_all_rows(x_train, y_train, x_val, y_val, degree, sizes):
     models = [Polynomial.fit(x_train[:n], y_train[:n], degree) for n in sizes]
-    return [mse(h, x_train, y_train) for h in models], [mse(h, x_val, y_val) for h in models]
+    return errors_of(models, x_train, y_train, x_val, y_val)
 
 
 @learning_curve.mistake(
     "The validation set is cut to n rows as well. If the exam changes with n, the marks cannot "
-    "be compared."
+    "be compared.",
+    credit=0.5,
 )
 def validation_set_cut_too(x_train, y_train, x_val, y_val, degree, sizes):
     return np.transpose(
@@ -57,7 +65,8 @@ def validation_set_cut_too(x_train, y_train, x_val, y_val, degree, sizes):
 
 
 @learning_curve.mistake(
-    "One model, fitted to all the training rows, serves every size. Each size needs its own fit."
+    "One model, fitted to all the training rows, serves every size. Each size needs its own fit.",
+    credit=0.25,
 )
 def fits_once(x_train, y_train, x_val, y_val, degree, sizes):
     h = Polynomial.fit(x_train, y_train, degree)
@@ -66,7 +75,8 @@ def fits_once(x_train, y_train, x_val, y_val, degree, sizes):
 
 @learning_curve.mistake(
     "The validation rows take part in each fit. That is a leak, and it hides the very gap that "
-    "a learning curve should show."
+    "a learning curve should show.",
+    credit=0.25,
 )
 def fits_validation_rows_too(x_train, y_train, x_val, y_val, degree, sizes):
     def errors(x, y):
@@ -76,18 +86,87 @@ def fits_validation_rows_too(x_train, y_train, x_val, y_val, degree, sizes):
     return np.transpose([errors(x_train[:n], y_train[:n]) for n in sizes])
 
 
-@learning_curve.mistake("Each fit gets one row too many. How many rows does your slice hold?")
+@learning_curve.mistake(
+    "Each fit gets one row too many. How many rows does your slice hold?", credit=0.5
+)
 def one_row_too_many(x_train, y_train, x_val, y_val, degree, sizes):
-    return np.transpose(
-        [both_errors(x_train[: n + 1], y_train[: n + 1], x_val, y_val, degree) for n in sizes]
-    )
+    return curve(x_train, y_train, x_val, y_val, degree, [n + 1 for n in sizes])
 
 
-@learning_curve.mistake("The two lists have changed places. Which one comes first?")
+@learning_curve.mistake("The two lists have changed places. Which one comes first?", credit=0.75)
 def lists_swapped(x_train, y_train, x_val, y_val, degree, sizes):
-    return np.transpose(
-        [both_errors(x_train[:n], y_train[:n], x_val, y_val, degree)[::-1] for n in sizes]
-    )
+    return curve(x_train, y_train, x_val, y_val, degree, sizes)[::-1]
+
+
+@learning_curve.mistake(
+    "Each fit gets one row too few. A slice already stops before its end.", credit=0.5
+)
+def one_row_too_few(x_train, y_train, x_val, y_val, degree, sizes):
+    return curve(x_train, y_train, x_val, y_val, degree, [n - 1 for n in sizes])
+
+
+@learning_curve.mistake("You fit to the last n rows. Each size takes the first n.", credit=0.5)
+def last_rows(x_train, y_train, x_val, y_val, degree, sizes):
+    return curve(x_train[::-1], y_train[::-1], x_val, y_val, degree, sizes)
+
+
+@learning_curve.mistake(
+    "The training set can shrink but never grow again. Do you assign the slice to the same name?",
+    credit=0.5,
+)
+def rows_overwritten(x_train, y_train, x_val, y_val, degree, sizes):
+    return curve(x_train, y_train, x_val, y_val, degree, np.minimum.accumulate(sizes))
+
+
+@learning_curve.mistake("The errors are in order of rising size. Keep the order of `sizes`.")
+def sizes_sorted(x_train, y_train, x_val, y_val, degree, sizes):
+    return curve(x_train, y_train, x_val, y_val, degree, sorted(sizes))
+
+
+@learning_curve.mistake(
+    "Each fit is one degree too low. Degree d has d + 1 coefficients.", credit=0.5
+)
+def degree_too_low(x_train, y_train, x_val, y_val, degree, sizes):
+    return curve(x_train, y_train, x_val, y_val, degree, sizes, errors_a_degree_lower)
+
+
+@learning_curve.mistake(
+    "The training error is divided by the number of all the training rows. It is a mean over n.",
+    credit=0.75,
+)
+def divides_by_all_rows(x_train, y_train, x_val, y_val, degree, sizes):
+    train, val = curve(x_train, y_train, x_val, y_val, degree, sizes)
+    return train * sizes / len(x_train), val
+
+
+@learning_curve.mistake("These are roots of mean squared errors. No root is asked for.", credit=0.5)
+def root_of_mse(x_train, y_train, x_val, y_val, degree, sizes):
+    return np.sqrt(curve(x_train, y_train, x_val, y_val, degree, sizes))
+
+
+@learning_curve.mistake(
+    "The errors are rounded to 4 decimals, as poly_mse rounds them. Small ones need every digit.",
+    credit=0.75,
+)
+def four_decimals(x_train, y_train, x_val, y_val, degree, sizes):
+    return curve(x_train, y_train, x_val, y_val, degree, sizes).round(4)
+
+
+@learning_curve.mistake(
+    "This is a list of pairs. The result is a pair of lists: all the training errors, then all "
+    "the validation errors.",
+    credit=0.75,
+)
+def list_of_pairs(x_train, y_train, x_val, y_val, degree, sizes):
+    return curve(x_train, y_train, x_val, y_val, degree, sizes).T
+
+
+@learning_curve.mistake(
+    "Both results hold all the errors, mixed. `a = b = []` makes one list with two names.",
+    credit=0.5,
+)
+def one_list_twice(x_train, y_train, x_val, y_val, degree, sizes):
+    return [list_of_pairs(x_train, y_train, x_val, y_val, degree, sizes).ravel()] * 2
 
 
 @learning_curve.correct

@@ -4,8 +4,9 @@ studies.csv holds three of NIST's Statistical Reference Datasets (doi:10.18434/T
 (ozone monitors), Pontius (load cells) and Kirby2 (line widths), the last dealt into two halves.
 
 Each row's role is fixed, because on so few rows a random split would sometimes fail a sound
-procedure. The secret changes only units and row order. Degrees above 6 miss Norris and Pontius,
-and degrees below 7 miss Kirby2, by more than twice the allowance, so no fixed degree passes.
+procedure. So are x and the rows' order, which decide what a fragile solver or a k-fold split
+does. The secret changes only the unit of y. Degrees above 6 miss Norris and Pontius, and degrees
+below 7 miss Kirby2, by more than twice the allowance, so no fixed degree passes.
 """
 
 from functools import cache
@@ -14,7 +15,7 @@ from pathlib import Path
 import numpy as np
 from numpy.polynomial import Polynomial
 
-from checks.level5_mastery.inputs import both_errors, fit_pooled, mse, z_scores
+from checks.level5_mastery.inputs import GOLDEN_STEP, both_errors, fit_pooled, mse, z_scores
 from polygrade.checks import Function
 
 ROWS = np.genfromtxt(
@@ -46,17 +47,20 @@ def best_possible_error(study):
     return np.sqrt(min(errors))
 
 
+def shuffled(rows):
+    return rows[np.argsort(GOLDEN_STEP * np.arange(len(rows)) % 1)]
+
+
 def error_on(student, rng, study, test):
     """The student's RMS error on `test`, in the study's own units."""
-    stretch, gain, lift = rng.uniform(0.5, 2, 3)
-    train, val = (rng.permutation(rows_of(study, role)) for role in ("train", "val"))
-    test = rng.permutation(test)
+    gain = rng.uniform(1.1, 1.3)
+    train, val, test = map(shuffled, (rows_of(study, "train"), rows_of(study, "val"), test))
     # Uncentred, the normal equation of degree 10 can be singular in floats, even on scaled columns.
     middle = (train["x"].min() + train["x"].max()) / 2
-    x_train, x_val, x_test = (stretch * (rows["x"] - middle) for rows in (train, val, test))
-    y_train, y_val = (gain * rows["y"] + lift for rows in (train, val))
+    x_train, x_val, x_test = (rows["x"] - middle for rows in (train, val, test))
+    y_train, y_val = (gain * rows["y"] for rows in (train, val))
     predictions = student(x_train, y_train, x_val, y_val, x_test)
-    return np.sqrt(np.mean(((predictions - lift) / gain - test["y"]) ** 2))
+    return np.sqrt(np.mean((predictions / gain - test["y"]) ** 2))
 
 
 def demand_good_degree(student, rng, study, data):
@@ -97,8 +101,9 @@ def best_degree(x_train, y_train, x_val, y_val):
 
 
 @predict_unseen.mistake(
-    "The highest degree wins every time, as it must when the training error chooses. Which rows "
-    "can tell a good fit from a memorised one?"
+    "You predict with the highest degree every time. Does the training error choose, or do you "
+    "keep the loop's last model and not its best?",
+    credit=0.25,
 )
 def chooses_by_training_error(x_train, y_train, x_val, y_val, x_test):
     return Polynomial.fit(x_train, y_train, 10)(x_test)
@@ -106,7 +111,8 @@ def chooses_by_training_error(x_train, y_train, x_val, y_val, x_test):
 
 @predict_unseen.mistake(
     "You end with degree 10 fitted to all the known rows. That happens when the rows that judge "
-    "a degree also helped to fit it. Choose first, and pool the rows only afterwards."
+    "a degree also helped to fit it. Choose first, and pool the rows only afterwards.",
+    credit=0.25,
 )
 def pools_before_choosing(x_train, y_train, x_val, y_val, x_test):
     return fit_pooled(x_train, y_train, x_val, y_val, 10)(x_test)
@@ -114,7 +120,8 @@ def pools_before_choosing(x_train, y_train, x_val, y_val, x_test):
 
 @predict_unseen.mistake(
     "x_test is standardised by its own μ and σ, so each prediction depends on which other "
-    "points are asked about. The scaling is part of the fitted model."
+    "points are asked about. The scaling is part of the fitted model.",
+    credit=0.5,
 )
 def scales_test_rows_alone(x_train, y_train, x_val, y_val, x_test):
     degree = best_degree(x_train, y_train, x_val, y_val)
@@ -122,19 +129,68 @@ def scales_test_rows_alone(x_train, y_train, x_val, y_val, x_test):
 
 
 @predict_unseen.mistake(
-    "The model learned from standardised x, but x_test reaches it in the original units."
+    "The model learned from standardised x, but x_test reaches it in the original units.",
+    credit=0.5,
 )
 def leaves_test_rows_unscaled(x_train, y_train, x_val, y_val, x_test):
     degree = best_degree(x_train, y_train, x_val, y_val)
     return Polynomial.fit(z_scores(x_train), y_train, degree)(x_test)
 
 
-@predict_unseen.mistake(
-    "You fit one degree less than the one that won. A position in a list is not a degree."
-)
+ONE_DEGREE_LESS = "You fit one degree less than the one that won. A position is not a degree."
+
+
+@predict_unseen.mistake(ONE_DEGREE_LESS, credit=0.5)
 def position_for_degree(x_train, y_train, x_val, y_val, x_test):
     degree = best_degree(x_train, y_train, x_val, y_val)
     return Polynomial.fit(x_train, y_train, degree - 1)(x_test)
+
+
+@predict_unseen.mistake(ONE_DEGREE_LESS, credit=0.5)
+def position_for_degree_pooled(x_train, y_train, x_val, y_val, x_test):
+    degree = best_degree(x_train, y_train, x_val, y_val)
+    return fit_pooled(x_train, y_train, x_val, y_val, degree - 1)(x_test)
+
+
+SORTED = "The predictions are good, but they are in order of rising x. Keep the order of x_test."
+
+
+@predict_unseen.mistake(SORTED, credit=0.75)
+def sorts_test_rows(x_train, y_train, x_val, y_val, x_test):
+    degree = best_degree(x_train, y_train, x_val, y_val)
+    return Polynomial.fit(x_train, y_train, degree)(np.sort(x_test))
+
+
+@predict_unseen.mistake(SORTED, credit=0.75)
+def sorts_test_rows_pooled(x_train, y_train, x_val, y_val, x_test):
+    degree = best_degree(x_train, y_train, x_val, y_val)
+    return fit_pooled(x_train, y_train, x_val, y_val, degree)(np.sort(x_test))
+
+
+@predict_unseen.mistake(
+    "The final fit uses only the validation rows. Most of what is known is in the others.",
+    credit=0.25,
+)
+def fits_validation_rows(x_train, y_train, x_val, y_val, x_test):
+    return Polynomial.fit(x_val, y_val, best_degree(x_train, y_train, x_val, y_val))(x_test)
+
+
+@predict_unseen.mistake(
+    "The .coef of Polynomial.fit belongs to a rescaled x. Call the fit itself.", credit=0.5
+)
+def rescaled_coefficients(x_train, y_train, x_val, y_val, x_test):
+    degree = best_degree(x_train, y_train, x_val, y_val)
+    return Polynomial(Polynomial.fit(x_train, y_train, degree).coef)(x_test)
+
+
+@predict_unseen.mistake(
+    "This is `lstsq` on raw powers of large x. The columns differ so much in size that it drops "
+    "the small ones, and the high degrees never fit. Scale x first.",
+    credit=0.5,
+)
+def raw_powers(x_train, y_train, x_val, y_val, x_test):
+    models = [np.poly1d(np.linalg.lstsq(np.vander(x_train, d + 1), y_train)[0]) for d in DEGREES]
+    return min(models, key=lambda model: mse(model, x_val, y_val))(x_test)
 
 
 @predict_unseen.correct

@@ -43,7 +43,8 @@ def test_whole_numbers(student, rng):
 
 @scale_held_out.mistake(
     "The held-out rows are scaled by their own μ and σ, so the same car would get different "
-    "features in different company. Whose statistics did the model learn with?"
+    "features in different company. Whose statistics did the model learn with?",
+    credit=0.25,
 )
 def own_statistics(train, held_out):
     return (held_out - held_out.mean(axis=0)) / held_out.std(axis=0)
@@ -51,30 +52,115 @@ def own_statistics(train, held_out):
 
 @scale_held_out.mistake(
     "μ and σ come from both sets together. That is a leak: held-out rows may be transformed, "
-    "but they must not help to decide the transformation."
+    "but they must not help to decide the transformation.",
+    credit=0.25,
 )
 def pooled_statistics(train, held_out):
     return z_scores(np.vstack([train, held_out]))[len(train) :]
 
 
-@scale_held_out.mistake("One μ and one σ serve the whole table. Each column needs its own.")
+@scale_held_out.mistake(
+    "One μ and one σ serve the whole table. Each column needs its own.", credit=0.5
+)
 def whole_table_statistics(train, held_out):
     return (held_out - train.mean()) / train.std()
 
 
-@scale_held_out.mistake("Your σ divides by m − 1. This workbook uses the population σ.")
+@scale_held_out.mistake(
+    "Your σ divides by m − 1. This workbook uses the population σ.", credit=0.75
+)
 def sample_deviation(train, held_out):
     return (held_out - train.mean(axis=0)) / train.std(axis=0, ddof=1)
 
 
-@scale_held_out.mistake("You divide by the variance. A z-score counts standard deviations.")
+@scale_held_out.mistake(
+    "You divide by the variance. A z-score counts standard deviations.", credit=0.5
+)
 def divides_by_variance(train, held_out):
     return (held_out - train.mean(axis=0)) / train.var(axis=0)
 
 
-@scale_held_out.mistake("These are the training rows, scaled. Which rows were you asked for?")
+@scale_held_out.mistake(
+    "These are the training rows, scaled. Which rows were you asked for?", credit=0.25
+)
 def returns_training_rows(train, held_out):
     return z_scores(train)
+
+
+@scale_held_out.mistake(
+    "μ comes from the training rows, but σ from the held-out rows. Both are part of the ruler.",
+    credit=0.5,
+)
+def own_deviation(train, held_out):
+    return (held_out - train.mean(axis=0)) / held_out.std(axis=0)
+
+
+@scale_held_out.mistake(
+    "σ comes from the training rows, but μ from the held-out rows. Both are part of the ruler.",
+    credit=0.5,
+)
+def own_mean(train, held_out):
+    return (held_out - held_out.mean(axis=0)) / train.std(axis=0)
+
+
+@scale_held_out.mistake(
+    "Only the mean is divided by σ. Division binds more tightly than subtraction.", credit=0.5
+)
+def missing_brackets(train, held_out):
+    return held_out - train.mean(axis=0) / train.std(axis=0)
+
+
+@scale_held_out.mistake(
+    "The rows are divided by σ, but not shifted. If you centre `train` first, its mean is gone.",
+    credit=0.25,
+)
+def not_centred(train, held_out):
+    return held_out / train.std(axis=0)
+
+
+@scale_held_out.mistake("The rows are shifted by μ, but they keep their old spread.", credit=0.25)
+def not_scaled(train, held_out):
+    return held_out - train.mean(axis=0)
+
+
+@scale_held_out.mistake(
+    "The rows come back as they went in. If you standardise `train` first, its μ is 0 and its σ "
+    "is 1."
+)
+def unchanged(train, held_out):
+    return held_out
+
+
+@scale_held_out.mistake(
+    "This maps the training range onto [0, 1]. Z-scores use μ and σ.", credit=0.25
+)
+def min_max_scaling(train, held_out):
+    return (held_out - train.min(axis=0)) / np.ptp(train, axis=0)
+
+
+@scale_held_out.mistake(
+    "You return the training rows too. Only the held-out rows are asked for.", credit=0.75
+)
+def returns_both_sets(train, held_out):
+    return z_scores(train), by_column(train, held_out)
+
+
+@scale_held_out.mistake(
+    "Whole numbers in give whole numbers out: a copy of an integer array cannot hold decimals."
+)
+def keeps_integer_type(train, held_out):
+    return by_column(train, held_out).astype(held_out.dtype)
+
+
+@scale_held_out.mistake(
+    "The scores are right, but they overwrite the caller's array. `-=` and `/=` work in place, "
+    "and np.asarray does not copy an array of floats.",
+    credit=0.75,
+)
+def changes_the_input(train, held_out):
+    rows = np.asarray(held_out, dtype=float)
+    rows[:] = by_column(train, rows)
+    return rows
 
 
 @scale_held_out.correct

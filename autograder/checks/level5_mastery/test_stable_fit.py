@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 from numpy.polynomial import Polynomial
 
+from checks.level3_analysis.inputs import powers
 from checks.level5_mastery.inputs import sample
 from polygrade.checks import Function
 
@@ -39,11 +40,12 @@ def demand_disguised_filip(student, rng):
     """Filip in other units and tilted: as hard as ever, with an answer nobody has memorised.
 
     Two digits of slack keep this from failing any method that gives six on Filip itself.
+    The secret changes only y. What a method loses is settled by x, down to its order and its last
+    bits, and with x a few percent smaller pinv would no longer drop a direction.
     """
-    stretch = rng.choice([-1, 1]) * rng.uniform(0.9, 0.99)
-    gain, lift, tilt = rng.uniform(2, 5, 3)
-    rows = rng.permutation(len(X))
-    x, y = stretch * X[rows], (gain * Y + lift + tilt * X / 10)[rows]
+    stretch, gain = -0.99, rng.uniform(2, 5)
+    lift, tilt = gain * rng.uniform(0.09, 0.11, 2)
+    x, y = stretch * X[::-1], (gain * Y + lift + tilt * X / 10)[::-1]
     expected = (gain * CERTIFIED + np.r_[lift, tilt / 10, [0] * 9]) / stretch ** np.arange(11)
     demand_digits(4, student(x, y, 10), expected, "Filip's data in other units")
 
@@ -76,21 +78,22 @@ def test_filip(student, rng):
 
 
 @stable_fit.mistake(
-    "This is `lstsq` on raw powers. The columns differ so much in size that it takes one "
-    "direction for rounding noise and silently drops it."
+    "This is `lstsq` or `pinv` on raw powers. The columns differ so much in size that it takes "
+    "one direction for rounding noise and silently drops it."
 )
 def lstsq_on_raw_powers(x, y, degree):
-    return np.linalg.lstsq(np.vander(x, degree + 1, increasing=True), y)[0]
+    return np.linalg.lstsq(powers(x, degree), y)[0]
 
 
-@stable_fit.mistake("The digits are there, but the highest power comes first.")
+@stable_fit.mistake("The digits are there, but the highest power comes first.", credit=0.75)
 def highest_power_first(x, y, degree):
     return Polynomial.fit(x, y, degree).convert().coef[::-1]
 
 
 @stable_fit.mistake(
     "These coefficients belong to x mapped onto [−1, 1]. They must be turned back into powers "
-    "of x itself."
+    "of x itself.",
+    credit=0.25,
 )
 def left_in_the_window(x, y, degree):
     return Polynomial.fit(x, y, degree).coef
@@ -98,7 +101,8 @@ def left_in_the_window(x, y, degree):
 
 @stable_fit.mistake(
     "These coefficients belong to the standardised x. They must be turned back into powers of "
-    "x itself."
+    "x itself.",
+    credit=0.25,
 )
 def left_standardised(x, y, degree):
     return np.polyfit((x - x.mean()) / x.std(), y, degree)[::-1]
@@ -106,7 +110,8 @@ def left_standardised(x, y, degree):
 
 @stable_fit.mistake(
     "You divided each column by its length, which multiplied its coefficient by the same number. "
-    "That is still to be undone."
+    "That is still to be undone.",
+    credit=0.5,
 )
 def column_scaling_not_undone(x, y, degree):
     Phi = np.vander(x, degree + 1, increasing=True)
@@ -116,6 +121,42 @@ def column_scaling_not_undone(x, y, degree):
 @stable_fit.mistake("These are Filip's certified values, whatever the data. They must be computed.")
 def recites_filip(x, y, degree):
     return CERTIFIED
+
+
+@stable_fit.mistake(
+    "Scaling a column down makes its coefficient larger, and you then enlarge it again. Undo it "
+    "the other way.",
+    credit=0.5,
+)
+def column_scaling_done_twice(x, y, degree):
+    return column_scaling_not_undone(x, y, degree) * np.linalg.norm(powers(x, degree), axis=0)
+
+
+@stable_fit.mistake(
+    "These coefficients belong to powers of x − μ. Undoing a shift mixes them: expand each power.",
+    credit=0.25,
+)
+def shift_not_undone(x, y, degree):
+    return left_standardised(x, y, degree) / x.std() ** np.arange(degree + 1)
+
+
+@stable_fit.mistake(
+    "You undo the shift in the wrong direction. Check the sign of μ where you expand.", credit=0.5
+)
+def shift_has_wrong_sign(x, y, degree):
+    return Polynomial(shift_not_undone(x, y, degree))(Polynomial([x.mean(), 1])).coef
+
+
+SQUARES_THE_CONDITION = (
+    "Gentle data work, but Filip's leave no correct digit, as when ΦᵀΦ is formed from powers of x "
+    "itself. That squares a condition number that is already huge, with scaled columns or without."
+)
+
+
+@stable_fit.mistake(SQUARES_THE_CONDITION)
+def normal_equation(x, y, degree):
+    Phi = powers(x, degree)
+    return np.linalg.solve(Phi.T @ Phi, Phi.T @ y)
 
 
 @stable_fit.correct

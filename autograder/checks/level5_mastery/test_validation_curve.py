@@ -4,8 +4,9 @@ from numpy.polynomial import Polynomial
 from checks.level5_mastery.inputs import (
     SMALL_SPLIT,
     both_errors,
+    errors_a_degree_lower,
+    errors_of,
     fit_pooled,
-    mse,
     split,
     whole_numbers,
     z_scores,
@@ -44,16 +45,18 @@ def curve(x_train, y_train, x_val, y_val, degrees):
 
 @validation_curve.mistake(
     "The model is fitted to the training and validation rows together. That is a leak: rows "
-    "that helped to fit a curve cannot judge it."
+    "that helped to fit a curve cannot judge it.",
+    credit=0.25,
 )
 def fits_both_sets(x_train, y_train, x_val, y_val, degrees):
     models = [fit_pooled(x_train, y_train, x_val, y_val, degree) for degree in degrees]
-    return [mse(h, x_train, y_train) for h in models], [mse(h, x_val, y_val) for h in models]
+    return errors_of(models, x_train, y_train, x_val, y_val)
 
 
 @validation_curve.mistake(
     "A second model is fitted to the validation rows, so its error is one more training error. "
-    "How many fits does one degree need?"
+    "How many fits does one degree need?",
+    credit=0.25,
 )
 def refits_on_validation(x_train, y_train, x_val, y_val, degrees):
     def fitted_error(x, y, degree):
@@ -66,34 +69,137 @@ def refits_on_validation(x_train, y_train, x_val, y_val, degrees):
 
 @validation_curve.mistake(
     "The validation x are standardised by their own μ and σ, so the curve is read at the wrong "
-    "places. The scaling is part of the fitted model."
+    "places. The scaling is part of the fitted model.",
+    credit=0.5,
 )
 def validation_scaled_alone(x_train, y_train, x_val, y_val, degrees):
-    return curve(z_scores(x_train), y_train, z_scores(x_val), y_val, degrees)
+    return curve(z_scores(x_train), y_train, (x_val - x_val.mean()) / x_val.std(), y_val, degrees)
 
 
-@validation_curve.mistake("The two lists have changed places. Which one comes first?")
+@validation_curve.mistake("The two lists have changed places. Which one comes first?", credit=0.75)
 def lists_swapped(x_train, y_train, x_val, y_val, degrees):
     return curve(x_train, y_train, x_val, y_val, degrees)[::-1]
 
 
-@validation_curve.mistake("These are roots of mean squared errors. No root is asked for.")
+@validation_curve.mistake(
+    "These are roots of mean squared errors. No root is asked for.", credit=0.5
+)
 def root_of_mse(x_train, y_train, x_val, y_val, degrees):
     return np.sqrt(curve(x_train, y_train, x_val, y_val, degrees))
 
 
 @validation_curve.mistake(
-    "These are sums of squared errors, which cannot be compared between sets of different sizes."
+    "These are sums of squared errors, which cannot be compared between sets of different sizes.",
+    credit=0.5,
 )
 def sum_for_mean(x_train, y_train, x_val, y_val, degrees):
     return curve(x_train, y_train, x_val, y_val, degrees) * [[len(x_train)], [len(x_val)]]
 
 
 @validation_curve.mistake(
-    "You fit degrees 0, 1, 2, … whatever `degrees` holds. A position in the list is not a degree."
+    "You fit degrees 0, 1, 2, … whatever `degrees` holds. A position in the list is not a degree.",
+    credit=0.5,
 )
 def position_for_degree(x_train, y_train, x_val, y_val, degrees):
     return curve(x_train, y_train, x_val, y_val, range(len(degrees)))
+
+
+@validation_curve.mistake(
+    "You fit degrees 1, 2, 3, … whatever `degrees` holds. They can be any list.", credit=0.5
+)
+def counts_from_one(x_train, y_train, x_val, y_val, degrees):
+    return curve(x_train, y_train, x_val, y_val, range(1, len(degrees) + 1))
+
+
+@validation_curve.mistake(
+    "The errors are in order of rising degree. Keep the order of `degrees`.", credit=0.75
+)
+def degrees_sorted(x_train, y_train, x_val, y_val, degrees):
+    return curve(x_train, y_train, x_val, y_val, sorted(degrees))
+
+
+@validation_curve.mistake(
+    "Each fit is one degree too low. Degree d has d + 1 coefficients.", credit=0.5
+)
+def degree_too_low(x_train, y_train, x_val, y_val, degrees):
+    return np.transpose([errors_a_degree_lower(x_train, y_train, x_val, y_val, d) for d in degrees])
+
+
+@validation_curve.mistake(
+    "The fit and the evaluation disagree on which coefficient comes first.", credit=0.5
+)
+def coefficients_reversed(x_train, y_train, x_val, y_val, degrees):
+    models = [Polynomial(np.polyfit(x_train, y_train, degree)) for degree in degrees]
+    return errors_of(models, x_train, y_train, x_val, y_val)
+
+
+@validation_curve.mistake(
+    "The .coef of Polynomial.fit belongs to a rescaled x. Call the fit itself.", credit=0.5
+)
+def rescaled_coefficients(x_train, y_train, x_val, y_val, degrees):
+    models = [Polynomial(Polynomial.fit(x_train, y_train, degree).coef) for degree in degrees]
+    return errors_of(models, x_train, y_train, x_val, y_val)
+
+
+@validation_curve.mistake(
+    "The model learned from standardised x, but the validation x reach it unscaled.", credit=0.5
+)
+def validation_unscaled(x_train, y_train, x_val, y_val, degrees):
+    return curve(z_scores(x_train), y_train, x_val, y_val, degrees)
+
+
+@validation_curve.mistake(
+    "Both lists hold the training error. The validation rows are never used.", credit=0.25
+)
+def training_error_twice(x_train, y_train, x_val, y_val, degrees):
+    return curve(x_train, y_train, x_train, y_train, degrees)
+
+
+@validation_curve.mistake(
+    "The validation errors are divided by the number of training rows. Each set has its own size.",
+    credit=0.75,
+)
+def divides_by_training_count(x_train, y_train, x_val, y_val, degrees):
+    return sum_for_mean(x_train, y_train, x_val, y_val, degrees) / len(x_train)
+
+
+@validation_curve.mistake(
+    "These are half the MSEs. Some courses halve their cost; the MSE itself has no ½.", credit=0.75
+)
+def half_the_mean(x_train, y_train, x_val, y_val, degrees):
+    return curve(x_train, y_train, x_val, y_val, degrees) / 2
+
+
+@validation_curve.mistake(
+    "The errors are rounded to 4 decimals, as poly_mse rounds them. Small ones need every digit.",
+    credit=0.75,
+)
+def four_decimals(x_train, y_train, x_val, y_val, degrees):
+    return curve(x_train, y_train, x_val, y_val, degrees).round(4)
+
+
+@validation_curve.mistake(
+    "This is a list of pairs. The result is a pair of lists: all the training errors, then all "
+    "the validation errors.",
+    credit=0.75,
+)
+def list_of_pairs(x_train, y_train, x_val, y_val, degrees):
+    return curve(x_train, y_train, x_val, y_val, degrees).T
+
+
+@validation_curve.mistake(
+    "Both results hold all the errors, mixed. `a = b = []` makes one list with two names.",
+    credit=0.5,
+)
+def one_list_twice(x_train, y_train, x_val, y_val, degrees):
+    return [curve(x_train, y_train, x_val, y_val, degrees).T.ravel()] * 2
+
+
+@validation_curve.mistake(
+    "Only the first degree is tried. Is your `return` inside the loop?", credit=0.5
+)
+def returns_inside_loop(x_train, y_train, x_val, y_val, degrees):
+    return curve(x_train, y_train, x_val, y_val, degrees[:1])
 
 
 @validation_curve.correct
