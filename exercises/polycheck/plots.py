@@ -169,11 +169,9 @@ def plot_difference(expected: Plot, got: Plot) -> tuple[str, str] | None:
         if found := _curve_difference(expected, got):
             return found
     missing = [name for name in expected.trimmings if name not in got.trimmings]
-    # The kind says which are missing, so that each omission can be a mistake of its own.
-    kind = f"trimmings: {', '.join(missing)}"
     if ONE_PLOT in missing:
-        return kind, "This is drawn on several figures or axes. It belongs in one plot."
-    return (kind, f"The plot lacks {' and '.join(missing)}.") if missing else None
+        return "trimmings", "This is drawn on several figures or axes. It belongs in one plot."
+    return ("trimmings", f"The plot lacks {' and '.join(missing)}.") if missing else None
 
 
 def same_points(expected: Any, got: Any) -> bool:
@@ -269,4 +267,5 @@ def _grid_fault(expected: Any, got: Any) -> tuple[str, str] | None:
     if not _has_range_of(expected, got, may_overshoot=False):
         found, wanted = (f"{rows[0, 0]:.3g} to {rows[-1, 0]:.3g}" for rows in (got, expected))
         return "range", f"runs from x = {found}, not from {wanted}"
-    return "coarse", f"joins only {len(got)} points, which is too few to follow its bends"
+    # A finer grid follows a coarser one, so only the kind can tell two such mistakes apart.
+    return f"coarse: {len(got)}", f"joins only {len(got)} points, too few to follow its bends"

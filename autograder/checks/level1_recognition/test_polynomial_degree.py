@@ -31,7 +31,7 @@ def test_trailing_zeros(student, rng):
     """Trailing zeros do not count"""
     student.agrees(
         [
-            ([*positive(rng, 3), 0],),
+            ([*sorted(positive(rng, 3), reverse=True), 0],),
             ([*positive(rng, 1), 0, 0],),
             ([*positive(rng, between(rng, 4, 7)), *[0] * between(rng, 3, 12)],),
             ([fraction(rng) + 1, 2.0, 0.0, -0.0],),
@@ -46,6 +46,7 @@ def test_gaps(student, rng):
     student.agrees(
         [
             ([0, a],),
+            ([a + b, 0, b],),
             ([a, 0, 0, b],),
             ([*[0] * between(rng, 4, 9), c],),
             ([0, a, 0, b, 0, 0, c, 0, 0],),

@@ -62,8 +62,14 @@ linear_in_theta.mistake(
 
 lowest_possible_degrees = Array("lowest_possible_degrees")
 lowest_possible_degrees.mistake(
-    "counts_turns", [2, 1, 4], "These are the numbers of turns. A line has degree 1 and none."
+    "counts_turns",
+    [2, 1, 4],
+    "These are the numbers of turns. A line has degree 1 and none.",
+    credit=0.25,
 )
 lowest_possible_degrees.mistake(
-    "counts_parameters", [4, 3, 6], "These count the parameters, not the highest power."
+    "counts_parameters",
+    [4, 3, 6],
+    "These count the parameters, not the highest power.",
+    credit=0.25,
 )

@@ -19,9 +19,16 @@ def near_one(rng):
     return int(rng.integers(105, 150)) / 100
 
 
+def negative(coeffs, x):
+    """A case whose value is not above 0, whatever signs were drawn."""
+    is_above = sum(c * x**j for j, c in enumerate(coeffs)) > 0
+    return [-c if is_above else c for c in coeffs], x
+
+
 def whole_cases(rng):
     """(coeffs, x) of degree 1 to 4 in whole numbers, with x positive."""
-    return [(whole(rng, count), int(rng.integers(2, 6))) for count in (2, 3, 4, 5)]
+    cases = [(whole(rng, count), int(rng.integers(2, 6))) for count in (2, 3, 4, 5)]
+    return [*(negative(*case) for case in cases[:3]), cases[3]]
 
 
 def signed_cases(rng):
@@ -31,7 +38,7 @@ def signed_cases(rng):
         (decimals(rng, 2), small),
         (decimals(rng, 3), -small),
         (decimals(rng, 4), -near_one(rng)),
-        (whole(rng, 3), 1 + small),
+        negative(whole(rng, 3), 1 + small),
         (decimals(rng, 4), -int(rng.integers(2, 6))),
     ]
 
@@ -44,10 +51,14 @@ def special_cases(rng):
         (decimals(rng, 1), -near_one(rng)),
         ([a, b, c], 0),
         ([0, b, 0, 0, c], 2),
-        ([a, a, b, a], 3),
+        negative([a, a, b, a], 3),
     ]
 
 
 def long_cases(rng):
-    """(coeffs, x) of degree 7 to 15."""
-    return [(decimals(rng, count), sign * near_one(rng)) for count, sign in [(8, 1), (16, -1)]]
+    """(coeffs, x) of degree 7 to 15. One value is too small to survive rounding."""
+    return [
+        negative(decimals(rng, 8), near_one(rng)),
+        (decimals(rng, 16), -near_one(rng)),
+        ([0] * 8 + whole(rng, 2), 0.19),
+    ]

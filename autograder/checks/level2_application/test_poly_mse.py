@@ -67,6 +67,9 @@ def rounding_case(rng, slip, upward):
         exact = never_rounded(*case)
         beyond = exact * 10_000 % 1
         clear = 0.55 < beyond < 0.9 if upward else 0.1 < beyond < 0.45
+        # Nor may the mean of the errors, or of their sizes, be on a tie.
+        millionths = [round(1e6 * error) for error in errors(*case)]
+        clear = clear and sum(millionths) % 50 and sum(map(abs, millionths)) % 50
         if clear and abs(slip(*case) - round(exact, 4)) > 1e-5:
             return case
 
@@ -117,7 +120,8 @@ def test_rounding(student, rng):
 @poly_mse.check()
 def test_no_points(student, rng):
     """ValueError when there are no points, and only then"""
-    student.agrees([(whole(rng, 3), []), missed_by(whole(rng, 1), decimals(rng, 1), whole(rng, 1))])
+    one_point = missed_by([int(rng.integers(3, 10))], whole(rng, 1), [11])
+    student.agrees([(whole(rng, 3), []), one_point])
 
 
 @poly_mse.check()

@@ -50,27 +50,30 @@ cubic_design_rows.mistake(
     "columns_reversed",
     [[-8, 4, -2, 1], [27, 9, 3, 1], [125, 25, 5, 1]],
     "The powers run upward, from x⁰.",
+    credit=0.75,
 )
 cubic_design_rows.mistake(
     "no_column_of_ones",
     [[-2, 4, -8, 16], [3, 9, 27, 81], [5, 25, 125, 625]],
     "The first column is x⁰, not x¹.",
+    credit=0.5,
 )
 cubic_design_rows.mistake(
     "negative_square",
     [[1, -2, -4, -8], [1, 3, 9, 27], [1, 5, 25, 125]],
     "A square is never negative. Python reads -2**2 as -(2**2).",
+    credit=0.75,
 )
 
 cubic_predictions = Array("cubic_predictions")
 cubic_predictions.mistake(
-    "square_for_cube", [21, 5, 11], "The last term has x³. This model has no x² term."
+    "square_for_cube", [21, 5, 11], "The last term has x³. This model has no x² term.", credit=0.25
 )
 cubic_predictions.mistake(
-    "cube_loses_sign", [29, 5, 47], "An odd power of a negative number is negative."
+    "cube_loses_sign", [29, 5, 47], "An odd power of a negative number is negative.", credit=0.5
 )
 cubic_predictions.mistake(
-    "double_negative", [-19, 5, 47], "Subtracting a negative number adds to the total."
+    "double_negative", [-19, 5, 47], "Subtracting a negative number adds to the total.", credit=0.5
 )
 
 power_ranges = Array("power_ranges")
@@ -78,14 +81,19 @@ power_ranges.mistake(
     "endpoints_only",
     [[-20, 10], [100, 400], [-8000, 1000]],
     "You tried only the ends of the interval. Sketch x² between them.",
+    credit=0.5,
 )
 power_ranges.mistake(
     "endpoints_in_order",
     [[-20, 10], [400, 100], [-8000, 1000]],
     "Squaring does not keep numbers in order. Sketch x² over the interval.",
+    credit=0.5,
 )
 power_ranges.mistake(
-    "negative_square", [[-20, 10], [-400, 100], [-8000, 1000]], "A square is never negative."
+    "negative_square",
+    [[-20, 10], [-400, 100], [-8000, 1000]],
+    "A square is never negative.",
+    credit=0.5,
 )
 
 scaling_claims = Choice("scaling_claims", "ABCDE", many=True)
@@ -99,18 +107,28 @@ scaling_claims.mistake(
 
 z_scores_by_hand = Array("z_scores_by_hand", decimals=3)
 z_scores_by_hand.mistake(
-    "sample_deviation", [-0.880, -0.660, 0.220, 1.320], "For σ, divide by m, not by m − 1."
+    "sample_deviation",
+    [-0.880, -0.660, 0.220, 1.320],
+    "For σ, divide by m, not by m − 1.",
+    credit=0.75,
 )
 z_scores_by_hand.mistake(
-    "divides_by_variance", [-0.258, -0.194, 0.065, 0.387], "You divided by σ², not σ."
+    "divides_by_variance", [-0.258, -0.194, 0.065, 0.387], "You divided by σ², not σ.", credit=0.5
 )
 z_scores_by_hand.mistake(
-    "signs_flipped", [1.016, 0.762, -0.254, -1.524], "A value below the mean has a negative score."
+    "signs_flipped",
+    [1.016, 0.762, -0.254, -1.524],
+    "A value below the mean has a negative score.",
+    credit=0.5,
 )
 
 mse_by_hand = Number("mse_by_hand", decimals=2)
-mse_by_hand.mistake("sum_for_mean", 14, "This is the sum of the squares, not their mean.")
-mse_by_hand.mistake("root_of_mse", 1.87, "This is the root of the mean squared error.")
-mse_by_hand.mistake("half_the_mean", 1.75, "The MSE has no factor of ½.")
-mse_by_hand.mistake("divides_by_m_minus_one", 4.67, "Every point counts, even one with no error.")
-mse_by_hand.mistake("absolute_error", 1.5, "Square each error before you average.")
+mse_by_hand.mistake(
+    "sum_for_mean", 14, "This is the sum of the squares, not their mean.", credit=0.5
+)
+mse_by_hand.mistake("root_of_mse", 1.87, "This is the root of the mean squared error.", credit=0.5)
+mse_by_hand.mistake("half_the_mean", 1.75, "The MSE has no factor of ½.", credit=0.75)
+mse_by_hand.mistake(
+    "divides_by_m_minus_one", 4.67, "Every point counts, even one with no error.", credit=0.75
+)
+mse_by_hand.mistake("absolute_error", 1.5, "Square each error before you average.", credit=0.25)

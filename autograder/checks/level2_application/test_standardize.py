@@ -20,8 +20,12 @@ standardize = Function(
 
 
 def spread(values):
-    """The values, then one far above them and one just below: unsorted, and never all equal."""
-    return [*values, round(max(values) + 7, 2), round(min(values) - 1, 2)]
+    """The values, then one far above them and one just below: unsorted, and never all equal.
+
+    Their mean is never a whole number, which would hide a `//`.
+    """
+    high, low = round(max(values) + 7, 2), round(min(values) - 1, 2)
+    return [*values, high + (round(sum(values) + high + low, 2) % (len(values) + 2) == 0), low]
 
 
 @standardize.check(weight=3)

@@ -35,6 +35,7 @@ def test_one_row_or_column(student, rng):
 def test_whole_numbers(student, rng):
     """Whole numbers, and fits that are right on average"""
     fits = rng.integers(-9, 10, (7, 4))
+    fits[0] += [1, 0, 0, 0] - fits.sum(axis=0) % 7  # so the results always have endless decimals
     student.agrees([(fits, rng.integers(-9, 10, 4)), (fits, fits.mean(axis=0))])
 
 

@@ -9,37 +9,46 @@ gram_condition = Function(
         (np.array([[1.0, -3.0], [1.0, 3.0]]),),
         (np.array([[1.0, 1.0], [1.0, 2.0], [1.0, 3.0]]),),
         (powers(np.array([-1.0, 0.0, 0.5, 2.0]), 2),),
+        (np.array([[1.0, -1.15], [1.0, 1.15]]),),
     ],
-    rtol=1e-5,
+    rtol=1e-4,
 )
+
+
+def agrees(student, rng, matrices):
+    """With two lines whose eigenvalues come in opposite orders, and whose ratio has four decimals.
+
+    Otherwise chance would decide what an answer loses by trusting that order, or by rounding.
+    """
+    x = np.sqrt(rng.integers(1100, 1900) / 1000 + 0.0005) * np.array([-1, 1])
+    student.agrees((Phi,) for Phi in [*matrices, powers(x, 1), powers(1 / x, 1)])
 
 
 @gram_condition.check()
 def test_low_degrees(student, rng):
     """Design matrices of degree 0 to 2"""
-    student.agrees((powers(spread_out(rng, 6, -1, 3), degree),) for degree in (0, 1, 2))
+    agrees(student, rng, [powers(spread_out(rng, 6, -1, 3), degree) for degree in (0, 1, 2)])
 
 
 @gram_condition.check()
 def test_high_degrees(student, rng):
     """Higher degrees, where the number is large"""
-    student.agrees((powers(spread_out(rng, 12, 0, 2), degree),) for degree in (3, 4))
-    student.agrees([(powers(spread_out(rng, 16), 8),)])
+    lower = [powers(spread_out(rng, 12, 0, 2), degree) for degree in (3, 4)]
+    agrees(student, rng, [*lower, powers(spread_out(rng, 16), 8)])
 
 
 @gram_condition.check()
 def test_square_and_repeated(student, rng):
     """Square matrices, whole numbers and repeated rows"""
     whole = rng.choice(np.arange(-4, 6), 4, replace=False)
-    student.agrees(
-        [(powers(spread_out(rng, 4), 3),), (powers(whole, 2),), (powers(whole[[0, 1, 0, 2]], 1),)]
-    )
+    repeated = powers(whole[[0, 1, 0, 2]], 1)
+    agrees(student, rng, [powers(spread_out(rng, 4), 3), powers(whole, 2), repeated])
 
 
 @gram_condition.check()
 def test_other_features(student, rng):
     """Columns that are not powers, large and small"""
-    student.agrees((scale * rng.normal(size=(9, 3)),) for scale in (1e-4, 1, 100))
+    agrees(student, rng, [scale * rng.normal(size=(9, 3)) for scale in (1e-4, 1, 100)])
 
 
 @gram_condition.mistake(
@@ -123,6 +132,11 @@ def product_reversed(Phi):
 def entries_for_stretches(Phi):
     gram = Phi.T @ Phi
     return gram.max() / gram.min()
+
+
+@gram_condition.mistake("The number is right, but rounded. Keep its digits.", credit=0.75)
+def two_decimals(Phi):
+    return round(by_cond(Phi), 2)
 
 
 @gram_condition.correct

@@ -18,7 +18,7 @@ interpolate = Function(
 
 def through(x, rng):
     """Points on a polynomial with no coefficient near zero, which a solver might trim."""
-    coeffs = rng.uniform(0.5, 3, len(x)) * rng.choice([-1, 1], len(x))
+    coeffs = rng.uniform(0.5, 3, len(x)) * np.resize([1, -1, -1], len(x))
     y = powers(x, len(x) - 1) @ coeffs
     return (list(zip(x.tolist(), y.tolist(), strict=True)),)
 

@@ -259,11 +259,6 @@ def no_axis_labels(x, y, degrees):
     draw(x, y, degrees, labels=False)
 
 
-@plot_fits.mistake("The fits are right, but the plot needs a label on each axis, and a legend.")
-def no_words(x, y, degrees):
-    draw(x, y, degrees, labels=False, legend=False)
-
-
 @plot_fits.correct
 def by_pyplot(x, y, degrees):
     grid = np.linspace(x.min(), x.max(), 100)

@@ -27,10 +27,13 @@ try_curve_verdicts.mistake(
 
 quadratic_by_elimination = Array("quadratic_by_elimination")
 quadratic_by_elimination.mistake(
-    "highest_power_first", [2, -7, 9], "Coefficients run from the constant upward."
+    "highest_power_first", [2, -7, 9], "Coefficients run from the constant upward.", credit=0.75
 )
 quadratic_by_elimination.mistake(
-    "evenly_spaced_x", [16, -17.5, 5.5], "Look at the third point again: its x is not 3."
+    "evenly_spaced_x",
+    [16, -17.5, 5.5],
+    "Look at the third point again: its x is not 3.",
+    credit=0.5,
 )
 
 eight_point_behaviours = Choice("eight_point_behaviours", "ABCD", ordered=True)

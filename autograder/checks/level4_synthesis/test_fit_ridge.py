@@ -11,7 +11,12 @@ from polygrade.checks import Function
 
 fit_ridge = Function(
     "fit_ridge",
-    examples=[(*LINE, 2.0), (*PARABOLA, 0.5), (*LINE, 0.0), (PARABOLA[0][:2], LINE[1][:2], 0.1)],
+    examples=[
+        (*LINE, 2.0),
+        (*PARABOLA, 0.5),
+        (*LINE, 0.0),
+        (PARABOLA[0][:2] * 1.0, LINE[1][:2], 0.1),
+    ],
     rtol=1e-6,
     atol=1e-7,
 )

@@ -45,7 +45,8 @@ def test_unseen_cars(student, rng):
 @predict_mpg.check()
 def test_few_cars(student, rng):
     """One new car, and two"""
-    student.agrees(known_and_new(rng, 30, new) for new in (1, 2))
+    cars, two = known_and_new(rng, 30, 2)
+    student.agrees([known_and_new(rng, 30, 1), (cars, two[np.argsort(-predicted(cars, two))])])
 
 
 @predict_mpg.check()

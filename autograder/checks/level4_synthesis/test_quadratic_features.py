@@ -32,8 +32,8 @@ def test_signs(student, rng):
 @quadratic_features.check()
 def test_whole_numbers(student, rng):
     """Whole numbers, alone and beside fractions"""
-    whole, other = rng.integers(-40, 5000, (2, 4))
-    fractions = rng.uniform(-3, 3, 4)
+    whole, other = rng.integers(3, 5000, (2, 4)) * [1, -1, 1, 1]
+    fractions = rng.integers(-3, 3, 4) + rng.uniform(0.1, 0.9, 4)
     student.agrees([(whole, other), (whole, fractions), (fractions, whole)])
 
 

@@ -28,39 +28,55 @@ try_degree_nine_cures.mistake(
 
 four_point_gram = Array("four_point_gram")
 four_point_gram.mistake(
-    "sign_lost", [[4, 4, 6], [4, 6, 10], [6, 10, 18]], "Odd powers of a negative x are negative."
+    "sign_lost",
+    [[4, 4, 6], [4, 6, 10], [6, 10, 18]],
+    "Odd powers of a negative x are negative.",
+    credit=0.5,
 )
 four_point_gram.mistake(
     "zero_row_dropped",
     [[3, 2, 6], [2, 6, 8], [6, 8, 18]],
     "The example with x = 0 still has a 1 in the first column of Φ.",
+    credit=0.75,
 )
 
 four_point_theta = Array("four_point_theta")
 four_point_theta.mistake(
-    "highest_power_first", [3, -1, 2], "Coefficients run from the constant upward."
+    "highest_power_first", [3, -1, 2], "Coefficients run from the constant upward.", credit=0.75
 )
 four_point_theta.mistake(
-    "right_side_only", [24, 22, 58], "This is Φᵀy, the right side. Now solve the system."
+    "right_side_only",
+    [24, 22, 58],
+    "This is Φᵀy, the right side. Now solve the system.",
+    credit=0.25,
 )
 four_point_theta.mistake(
     "three_points_only",
     [5, -2, -2],
     "This parabola hits three points and ignores the fourth. Least squares weighs all four.",
+    credit=0.25,
 )
 
 four_input_parameters = Number("four_input_parameters")
 four_input_parameters.mistake("no_interactions", 9, "Products of two different inputs count too.")
-four_input_parameters.mistake("forgot_intercept", 14, "Count the constant term too.")
+four_input_parameters.mistake("forgot_intercept", 14, "Count the constant term too.", credit=0.5)
 four_input_parameters.mistake("products_twice", 21, "x₁x₂ and x₂x₁ are the same feature.")
 
 singular_gram_size_and_rank = Array("singular_gram_size_and_rank")
-singular_gram_size_and_rank.mistake("forgot_intercept", [11, 7], "Count the column of ones too.")
 singular_gram_size_and_rank.mistake(
-    "size_from_rows", [7, 7], "ΦᵀΦ has a row and a column for each feature, not for each example."
+    "forgot_intercept", [11, 7], "Count the column of ones too.", credit=0.5
 )
 singular_gram_size_and_rank.mistake(
-    "full_rank", [12, 12], "ΦᵀΦ has the rank of Φ. How many independent rows can Φ have?"
+    "size_from_rows",
+    [7, 7],
+    "ΦᵀΦ has a row and a column for each feature, not for each example.",
+    credit=0.5,
+)
+singular_gram_size_and_rank.mistake(
+    "full_rank",
+    [12, 12],
+    "ΦᵀΦ has the rank of Φ. How many independent rows can Φ have?",
+    credit=0.5,
 )
 
 singular_gram_cures = Choice("singular_gram_cures", "ABCDEF", many=True)

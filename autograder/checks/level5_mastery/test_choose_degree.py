@@ -9,6 +9,7 @@ choose_degree = Function(
         ([2, 4, 6, 8, 10], [0.5, 0.3, 0.6, 0.1, 0.4]),
         ([1, 2, 3], [0.8, 0.3, 0.3]),
         ([5, 3, 1], [0.2, 0.2, 0.9]),
+        ([2, 3], [0.500001, 0.5]),
     ],
 )
 
@@ -143,8 +144,11 @@ def lowest_degree(degrees, val_errors):
     credit=0.25,
 )
 def best_never_updated(degrees, val_errors):
-    pairs = list(zip(val_errors, degrees, strict=True))
-    return [pairs[0], *(pair for pair in pairs if pair < pairs[0])][-1][1]
+    best = degrees[0]
+    for degree, error in zip(degrees, val_errors, strict=True):
+        if (error, degree) < (val_errors[0], best):
+            best = degree
+    return best
 
 
 @choose_degree.mistake(

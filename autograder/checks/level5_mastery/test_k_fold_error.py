@@ -14,27 +14,35 @@ k_fold_error = Function(
     examples=[
         (np.array([0.0, 1.0, 2.0, 3.0]), np.array([0.0, 2.0, 4.0, 10.0]), 0, 2),
         (np.arange(7.0), np.array([1.0, 2.0, 2.0, 5.0, 4.0, 7.0, 9.0]), 1, 3),
+        (np.arange(5.0), np.array([0.3, 0.1, 0.4, 0.2, 0.7]), 1, 4),
     ],
     rtol=1e-6,
+    atol=1e-15,
 )
+
+
+def small_units(rng, m):
+    """The error is then below 0.00005, so that it cannot survive rounding by chance."""
+    x, y = sample(rng, m)
+    return x, y / 1000
 
 
 @k_fold_error.check(weight=2)
 def test_equal_folds(student, rng):
     """Folds of equal size, each judged by a model that never saw it"""
-    student.agrees([(*sample(rng, 12), 2, 3), (*sample(rng, 32), 6, 4)])
+    student.agrees([(*small_units(rng, 12), 2, 3), (*sample(rng, 32), 6, 4)])
 
 
 @k_fold_error.check()
 def test_unequal_folds(student, rng):
     """Rows that do not divide evenly"""
-    student.agrees([(*sample(rng, 14), 3, 4), (*sample(rng, 7), 0, 2)])
+    student.agrees([(*sample(rng, 14), 3, 4), (*small_units(rng, 7), 0, 2)])
 
 
 @k_fold_error.check()
 def test_leave_one_out(student, rng):
     """Leave-one-out, and whole numbers with repeated x"""
-    student.agrees([(*sample(rng, 5), 1, 5), (*whole_numbers(rng, 12), 2, 3)])
+    student.agrees([(*small_units(rng, 5), 1, 5), (*whole_numbers(rng, 12), 2, 3)])
 
 
 def dealt(m, k):
@@ -171,6 +179,13 @@ def degree_too_low(x, y, degree, k):
 def positions_negated(x, y, degree, k):
     folds = dealt(len(x), k)
     return np.mean([both_errors(x[~f], y[~f], x[f], y[f], degree)[1] for f in folds])
+
+
+@k_fold_error.mistake(
+    "The result is rounded to 4 decimals. Small errors need every digit.", credit=0.75
+)
+def result_rounded(x, y, degree, k):
+    return np.mean(not_averaged(x, y, degree, k)).round(4)
 
 
 @k_fold_error.correct

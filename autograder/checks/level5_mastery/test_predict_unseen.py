@@ -15,6 +15,7 @@ from pathlib import Path
 import numpy as np
 from numpy.polynomial import Polynomial
 
+from checks.level3_analysis.inputs import powers
 from checks.level5_mastery.inputs import GOLDEN_STEP, both_errors, fit_pooled, mse, z_scores
 from polygrade.checks import Function
 
@@ -53,7 +54,7 @@ def shuffled(rows):
 
 def error_on(student, rng, study, test):
     """The student's RMS error on `test`, in the study's own units."""
-    gain = rng.uniform(1.1, 1.3)
+    gain = rng.uniform(1.2, 1.22)
     train, val, test = map(shuffled, (rows_of(study, "train"), rows_of(study, "val"), test))
     # Uncentred, the normal equation of degree 10 can be singular in floats, even on scaled columns.
     middle = (train["x"].min() + train["x"].max()) / 2
@@ -168,14 +169,6 @@ def sorts_test_rows_pooled(x_train, y_train, x_val, y_val, x_test):
 
 
 @predict_unseen.mistake(
-    "The final fit uses only the validation rows. Most of what is known is in the others.",
-    credit=0.25,
-)
-def fits_validation_rows(x_train, y_train, x_val, y_val, x_test):
-    return Polynomial.fit(x_val, y_val, best_degree(x_train, y_train, x_val, y_val))(x_test)
-
-
-@predict_unseen.mistake(
     "The .coef of Polynomial.fit belongs to a rescaled x. Call the fit itself.", credit=0.5
 )
 def rescaled_coefficients(x_train, y_train, x_val, y_val, x_test):
@@ -186,10 +179,19 @@ def rescaled_coefficients(x_train, y_train, x_val, y_val, x_test):
 @predict_unseen.mistake(
     "This is `lstsq` on raw powers of large x. The columns differ so much in size that it drops "
     "the small ones, and the high degrees never fit. Scale x first.",
-    credit=0.5,
 )
 def raw_powers(x_train, y_train, x_val, y_val, x_test):
-    models = [np.poly1d(np.linalg.lstsq(np.vander(x_train, d + 1), y_train)[0]) for d in DEGREES]
+    models = [Polynomial(np.linalg.lstsq(powers(x_train, d), y_train)[0]) for d in DEGREES]
+    return min(models, key=lambda model: mse(model, x_val, y_val))(x_test)
+
+
+@predict_unseen.mistake(
+    "The validation rows help to fit the very models that they then judge, so a high degree "
+    "always wins. Choose first, and pool the rows only afterwards.",
+    credit=0.25,
+)
+def judges_rows_that_it_fitted(x_train, y_train, x_val, y_val, x_test):
+    models = [fit_pooled(x_train, y_train, x_val, y_val, degree) for degree in DEGREES]
     return min(models, key=lambda model: mse(model, x_val, y_val))(x_test)
 
 

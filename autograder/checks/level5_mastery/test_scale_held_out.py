@@ -38,6 +38,7 @@ def test_one_row_or_column(student, rng):
 def test_whole_numbers(student, rng):
     """Whole numbers, and the training rows themselves"""
     train = rng.permutation(np.arange(-20, 20))[:12].reshape(6, 2)
+    train[0, 0] += train[:, 0].sum() % 6 == 0  # a whole-number mean would hide a `//`
     student.agrees([(train, rng.integers(-60, 60, (4, 2))), (train, train.copy())])
 
 
