@@ -120,7 +120,7 @@ def test_rounding(student, rng):
 @poly_mse.check()
 def test_no_points(student, rng):
     """ValueError when there are no points, and only then"""
-    one_point = missed_by([int(rng.integers(3, 10))], whole(rng, 1), [11])
+    one_point = missed_by([int(rng.integers(3, 10))], [int(rng.integers(2, 10))], [30])
     student.agrees([(whole(rng, 3), []), one_point])
 
 

@@ -49,11 +49,12 @@ class Drawing:
 
     def __init__(self, data, degrees, plot):
         self.data, self.degrees, self.plot = data, degrees, plot
-        fits = {degree: Polynomial.fit(*data.T, degree) for degree in degrees}
+        fits = {degree: np.polyfit(*data.T, degree) for degree in degrees}
         self.grids, self.ruled, self.extras = {}, set(), 0
         for curve in sorted(plot.curves, key=is_guide):
             x, y = (curve[:2] if is_guide(curve) else curve).T
-            gaps = {d: np.abs(y - fit(x)).max() for d, fit in fits.items() if len(set(x)) > d}
+            places = len(np.unique(x))
+            gaps = {d: np.abs(y - np.polyval(p, x)).max() for d, p in fits.items() if places > d}
             degree = min(gaps, key=gaps.get, default=None)
             if degree is not None and gaps[degree] < 0.01 and degree not in self.grids:
                 self.grids[degree] = x
@@ -65,7 +66,7 @@ class Drawing:
         """The x of each degree's curve, once every degree has one that goes between the data."""
         for degree in self.degrees:
             assert degree in self.grids, f"No curve is the least-squares fit of degree {degree}."
-            assert degree < 2 or not np.isin(self.grids[degree], self.data[:, 0]).all(), (
+            assert degree < 2 or not set(self.grids[degree].tolist()) <= set(self.data[:, 0]), (
                 "The fits are drawn only at the data's x, and not in between."
             )
         return self.grids

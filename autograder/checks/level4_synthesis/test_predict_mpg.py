@@ -1,3 +1,4 @@
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -36,29 +37,42 @@ def known_and_new(rng, known, new):
     return cars, others[is_inside][:new]
 
 
+def unusual_cars(rng):
+    """One prediction is negative and one above any real car's, so that clamping always shows."""
+    while True:
+        cars, others = known_and_other(rng, 44)
+        corners = [[40, 1400], [40, 5500], [260, 1400], [260, 5500]] * rng.uniform(0.9, 1.1, (4, 2))
+        if min(mpg := predicted(cars, corners)) < -1 and max(mpg) > 51:
+            return cars, np.vstack([others[:6], corners])
+
+
+@lru_cache(maxsize=32)
+def searched(seed, search, *sizes):
+    """The class shares its inputs, so the search for them is made once."""
+    return search(np.random.default_rng(seed), *sizes)
+
+
+def case(rng, search, *sizes):
+    return searched(rng.integers(2**63), search, *sizes)
+
+
 @predict_mpg.check()
 def test_unseen_cars(student, rng):
     """Cars that the fit has not seen"""
-    student.agrees(known_and_new(rng, *sizes) for sizes in [(60, 8), (25, 25)])
+    student.agrees(case(rng, known_and_new, *sizes) for sizes in [(60, 8), (25, 25)])
 
 
 @predict_mpg.check()
 def test_few_cars(student, rng):
     """One new car, and two"""
-    cars, two = known_and_new(rng, 30, 2)
-    student.agrees([known_and_new(rng, 30, 1), (cars, two[np.argsort(-predicted(cars, two))])])
+    one, (cars, two) = (case(rng, known_and_new, 30, new) for new in (1, 2))
+    student.agrees([one, (cars, two[np.argsort(-predicted(cars, two))])])
 
 
 @predict_mpg.check()
 def test_unusual_cars(student, rng):
     """New cars that are unlike the known ones"""
-    # One prediction is always negative and one above any real car's, so that clamping shows.
-    while True:
-        cars, others = known_and_other(rng, 44)
-        corners = [[40, 1400], [40, 5500], [260, 1400], [260, 5500]] * rng.uniform(0.9, 1.1, (4, 2))
-        if min(mpg := predicted(cars, corners)) < -1 and max(mpg) > 51:
-            break
-    student.agrees([(cars, np.vstack([others[:6], corners]))])
+    student.agrees([case(rng, unusual_cars)])
 
 
 def features(rows):
