@@ -124,7 +124,7 @@ def test_the_marker_and_the_notebook_show_the_same_offline(browser, graded, tmp_
         assert "$" not in "".join(page.locator(".text_cell_render").all_text_contents())
         page = lab.page("feedback.ipynb")
         expect(page.locator(".jp-Notebook h3").first).to_contain_text(
-            "G8 · Plot several fits: 0 of"
+            "G8 · Plot several fits: 1.4 of"
         )
         assert_shows_the_work(page)
         expect(page.locator("td mjx-mfrac")).to_be_visible()

@@ -12,6 +12,7 @@ from numpy.polynomial import Polynomial
 
 from checks.level3_analysis.inputs import spread_out
 from polycheck.plots import ONE_PLOT, is_guide, same_points
+from polycheck.values import Plot
 from polygrade.checks import Function
 
 plot_fits = Function(
@@ -75,7 +76,7 @@ class Drawing:
 @lru_cache(maxsize=len(DEGREES))
 def read(trial, degrees):
     plot = trial.got.value
-    if getattr(plot, "curves", None) or len(getattr(plot, "points", ())):
+    if isinstance(plot, Plot) and (plot.curves or len(plot.points)):
         return Drawing(trial.expected.value.points, degrees, plot)
     return None
 
