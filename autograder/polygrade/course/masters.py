@@ -4,6 +4,7 @@ import contextlib
 import json
 import logging
 import re
+import traceback
 from collections.abc import Iterator
 from pathlib import Path
 from types import ModuleType
@@ -13,6 +14,7 @@ import msgspec
 import nbformat
 from nbgrader import preprocessors as stock
 from nbgrader.converters.generate_assignment import GenerateAssignment
+from nbgrader.utils import is_solution
 from traitlets import import_item
 
 from polygrade.course.cells import Stages, compile_cells
@@ -21,6 +23,7 @@ from polygrade.course.figures import draw_figures
 from polygrade.course.homes import own_solutions
 from polygrade.course.self_checks import SelfChecks
 from polygrade.course.settings import Course
+from polygrade.course.stubs import with_solution_marks
 from polygrade.grader.images import LinkedImages
 from polygrade.grader.judge.collect import import_solutions
 from polygrade.model.assignment import HiddenChecks, MasterNotebook
@@ -55,7 +58,13 @@ def _blaming(path: Path) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        raise PolygradeError(f"{path}: {str(error).strip() or repr(error)}") from error
+        frames = traceback.extract_tb(error.__traceback__)
+        inside = [
+            f"{f.filename}, line {f.lineno}" for f in frames if path in Path(f.filename).parents
+        ]
+        raise PolygradeError(
+            f"{inside[-1] if inside else path}: {str(error).strip() or repr(error)}"
+        ) from error
 
 
 def _read(path: Path) -> Any:
@@ -90,12 +99,15 @@ def _prepare_notebook(
     solved: dict[int, str] = {}
     graded: dict[int, tuple[str, str]] = {}
     for step in _steps(course):
-        if issubclass(step, stock.ClearSolutions):
-            solved = {id(cell): cell.source for cell in notebook.cells}
         if issubclass(step, stock.SaveCells):
             graded = {id(cell): (cell.source, _checksum(cell)) for cell in notebook.cells}
             continue
         worker = step(config=course.config, log=logging.Logger("quiet", logging.CRITICAL))
+        if issubclass(step, stock.ClearSolutions):
+            marks = worker.begin_solution_delimeter, worker.end_solution_delimeter
+            for cell in filter(is_solution, notebook.cells if solutions else ()):
+                cell.source = with_solution_marks(cell.source, *marks)
+            solved = {id(cell): cell.source for cell in notebook.cells}
         notebook, resources = worker.preprocess(notebook, resources)
         if solutions and issubclass(step, stock.ClearSolutions):
             for cell in notebook.cells:
