@@ -7,14 +7,14 @@ import numpy as np
 
 from . import patterns, related
 from .crashes import OPEN
-from .evidence import Evidence, Explanation, Slip
+from .inquiry import Explanation, Inquiry, Slip
 from .lesser import DETAILS, crash_of, lesser_slips, second_slips
 from .suspects import Behaviour, Match, Suspect, alike, exact_match, is_beyond_chance, loose_match
 from .typical import smallest_failure
 
 __all__ = ["Behaviour", "describe", "explain", "smallest_failure"]
 
-_Step = Callable[[Evidence], Explanation | None]
+_Step = Callable[[Inquiry], Explanation | None]
 
 _MOST_CAUSES = 3
 # The comparison's own sentence says all that there is to say of these.
@@ -31,39 +31,39 @@ _PLAIN_FAULTS = {
 }
 
 
-def explain(evidence: Evidence) -> Explanation | None:
+def explain(inquiry: Inquiry) -> Explanation | None:
     """A fault in a step passes that step over. The first only compares, as the checks did."""
-    matches = [exact_match(evidence.trials, suspect) for suspect in evidence.catalogue]
-    if found := _of_matches(evidence, [match for match in matches if match]):
+    matches = [exact_match(inquiry.trials, suspect) for suspect in inquiry.catalogue]
+    if found := _of_matches(inquiry, [match for match in matches if match]):
         return found
-    if found := _first(_SURE_STEPS, evidence):
+    if found := _first(_SURE_STEPS, inquiry):
         return found
-    key = evidence.fingerprint()
+    key = inquiry.fingerprint()
     if key is None:
-        return _guess(evidence)
-    if key not in evidence.guesses:
-        evidence.guesses[key] = _guess(evidence)
-    return evidence.guesses[key]
+        return _guess(inquiry)
+    if key not in inquiry.guesses:
+        inquiry.guesses[key] = _guess(inquiry)
+    return inquiry.guesses[key]
 
 
-def _first(steps: Sequence[_Step], evidence: Evidence) -> Explanation | None:
+def _first(steps: Sequence[_Step], inquiry: Inquiry) -> Explanation | None:
     for step in steps:
         with contextlib.suppress(Exception), np.errstate(all="ignore"):
-            if found := step(evidence):
+            if found := step(inquiry):
                 return found
     return None
 
 
-def _guess(evidence: Evidence) -> Explanation | None:
+def _guess(inquiry: Inquiry) -> Explanation | None:
     """A time limit may cut these searches short, so what they find earns no credit."""
-    found = _first(_LATER_STEPS, evidence)
+    found = _first(_LATER_STEPS, inquiry)
     return found and Explanation([Slip(s.name, s.hint) for s in found.slips], (), found.is_either)
 
 
-def describe(evidence: Evidence) -> str:
+def describe(inquiry: Inquiry) -> str:
     """What can still be said of an answer that has no explanation."""
     with contextlib.suppress(Exception), np.errstate(all="ignore"):
-        return f"{patterns.right_part(evidence)} {patterns.failing_inputs(evidence)}".strip()
+        return f"{patterns.right_part(inquiry)} {patterns.failing_inputs(inquiry)}".strip()
     return ""
 
 
@@ -72,90 +72,90 @@ def _surest(matches: Sequence[Match]) -> list[Match]:
     return list({m.suspect.name: m for m in matches if m.doubt == least}.values())
 
 
-def _of_matches(evidence: Evidence, matches: Sequence[Match]) -> Explanation | None:
+def _of_matches(inquiry: Inquiry, matches: Sequence[Match]) -> Explanation | None:
     best = _surest(matches)
-    slips = [evidence.slip(match.suspect) for match in best]
+    slips = [inquiry.slip(match.suspect) for match in best]
     if len(best) == 1:
-        return Explanation([*slips, *second_slips(evidence, best[0])], best[0].same)
+        return Explanation([*slips, *second_slips(inquiry, best[0])], best[0].same)
     if len(best) == 2 and not (best[0].rest or best[0].rough):
         proof = [trial for trial in best[0].same if all(trial in m.same for m in best)]
         return Explanation(slips, proof, is_either=True)
     return None
 
 
-def _by_catalogue(evidence: Evidence) -> Explanation | None:
-    matches = [m for s in evidence.catalogue if (m := loose_match(evidence.trials, s))]
+def _by_catalogue(inquiry: Inquiry) -> Explanation | None:
+    matches = [m for s in inquiry.catalogue if (m := loose_match(inquiry.trials, s))]
     is_rough = matches and all(match.rough for match in matches)
-    exact = related.by_mistake_and_relation(evidence) if is_rough else None
-    return exact or _of_matches(evidence, matches)
+    exact = related.by_mistake_and_relation(inquiry) if is_rough else None
+    return exact or _of_matches(inquiry, matches)
 
 
-def _by_plain_fault(evidence: Evidence) -> Explanation | None:
+def _by_plain_fault(inquiry: Inquiry) -> Explanation | None:
     """Nothing else is wrong, or nothing else can be seen."""
-    problem = evidence.shown and evidence.shown.problem
+    problem = inquiry.shown and inquiry.shown.problem
     if problem and (name := _PLAIN_FAULTS.get(problem.kind.partition(":")[0])):
         return Explanation(
-            [Slip(name, f"{problem.text} {patterns.failing_inputs(evidence)}".strip())]
+            [Slip(name, f"{problem.text} {patterns.failing_inputs(inquiry)}".strip())]
         )
     return None
 
 
-def _derived_match(evidence: Evidence, suspect: Suspect) -> Match | None:
+def _derived_match(inquiry: Inquiry, suspect: Suspect) -> Match | None:
     """There are hundreds of these, so one must do more to convince than a catalogued mistake."""
-    probe = evidence.probe
+    probe = inquiry.probe
     if not (probe and alike(suspect.behave(probe), probe.got, probe.rules, probe.rules.resembles)):
         return None
-    if not (match := loose_match(evidence.trials, suspect)):
+    if not (match := loose_match(inquiry.trials, suspect)):
         return None
-    explained = [trial for trial in evidence.wrong if trial in match.same]
+    explained = [trial for trial in inquiry.wrong if trial in match.same]
     # Where many results are right, a few may agree because both made the same choice.
     if probe.rules.form_only and (match.excused or len(explained) < 4):
         return None
-    is_most = 3 * len(explained) >= 2 * len(evidence.wrong) and len(match.excused) < len(match.same)
+    is_most = 3 * len(explained) >= 2 * len(inquiry.wrong) and len(match.excused) < len(match.same)
     return match if is_most and is_beyond_chance(explained) else None
 
 
-def _by_derived(evidence: Evidence) -> Explanation | None:
+def _by_derived(inquiry: Inquiry) -> Explanation | None:
     """An answer that mostly crashes is told of that, unless its values show the very cause."""
-    if not evidence.probe:
+    if not inquiry.probe:
         return None
-    crash = crash_of(evidence, evidence.ordinary)
+    crash = crash_of(inquiry, inquiry.ordinary)
 
     def matches_among(suspects: Iterable[Suspect]) -> list[Match]:
         fitting = (s for s in suspects if not crash or crash[0] in (s.name, *OPEN))
-        return [match for suspect in fitting if (match := _derived_match(evidence, suspect))]
+        return [match for suspect in fitting if (match := _derived_match(inquiry, suspect))]
 
-    matches = matches_among(evidence.derived()) or matches_among(evidence.sweeping())
+    matches = matches_among(inquiry.derived()) or matches_among(inquiry.sweeping())
     best = _surest([match for match in matches if not match.suspect.is_vague] or matches)
     if best and best[0].suspect.is_vague:
         best = best[:1]
     if len(best) > 1:
         slips = [Slip(match.suspect.name, match.suspect.hint) for match in best[:_MOST_CAUSES]]
         return Explanation(slips, is_either=True)
-    return _of_matches(evidence, best)
+    return _of_matches(inquiry, best)
 
 
-def _by_double(evidence: Evidence) -> Explanation | None:
+def _by_double(inquiry: Inquiry) -> Explanation | None:
     found = {}
-    for one, other, both in evidence.doubles() if evidence.probe else ():
-        match = _derived_match(evidence, both)
-        if match and not (evidence.undoes(one) or evidence.undoes(other)):
-            slips = [evidence.slip(one), evidence.slip(other), *second_slips(evidence, match)]
+    for one, other, both in inquiry.doubles() if inquiry.probe else ():
+        match = _derived_match(inquiry, both)
+        if match and not (inquiry.undoes(one) or inquiry.undoes(other)):
+            slips = [inquiry.slip(one), inquiry.slip(other), *second_slips(inquiry, match)]
             found[frozenset([one.name, other.name])] = Explanation(slips, match.same)
     return found.popitem()[1] if len(found) == 1 else None
 
 
-def _by_crash(evidence: Evidence) -> Explanation | None:
-    if evidence.shown and evidence.shown.expected.error:
-        return Explanation(list(lesser_slips(evidence, evidence.trials)))
-    cause = crash_of(evidence, evidence.ordinary)
+def _by_crash(inquiry: Inquiry) -> Explanation | None:
+    if inquiry.shown and inquiry.shown.expected.error:
+        return Explanation(list(lesser_slips(inquiry, inquiry.trials)))
+    cause = crash_of(inquiry, inquiry.ordinary)
     return cause and Explanation([Slip(*cause)])
 
 
-def _by_compound(evidence: Evidence) -> Explanation | None:
-    pairs = evidence.compounds() if evidence.probe else ()
+def _by_compound(inquiry: Inquiry) -> Explanation | None:
+    pairs = inquiry.compounds() if inquiry.probe else ()
     found = [
-        pair for pair in pairs if _derived_match(evidence, pair[1]) and not evidence.undoes(pair[0])
+        pair for pair in pairs if _derived_match(inquiry, pair[1]) and not inquiry.undoes(pair[0])
     ]
     # If the second slip does the same to two mistakes, it hides them.
     if len({mistake.name for mistake, _ in found}) != 1:

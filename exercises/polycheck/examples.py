@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from .calls import Observed, observe, unpack_result
-from .evidence import Evidence
 from .findings import Finding, judge_trials
+from .inquiry import Inquiry
 from .rules import Rules
 from .suspects import Suspect
 from .trials import Trial
@@ -33,7 +33,7 @@ def try_function(name: str, exercise: dict[str, Any], function: Any) -> Finding:
         return Suspect(frozen["name"], frozen["hint"], behave, is_arbitrary, "vague" in frozen)
 
     finding = judge_trials(
-        Evidence(
+        Inquiry(
             name,
             exercise.get("parameters", ()),
             trials,

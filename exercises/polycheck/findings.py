@@ -7,7 +7,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from .answers import BadForm, Form, is_blank
 from .diagnose import describe, explain
-from .evidence import Evidence, Explanation
+from .inquiry import Explanation, Inquiry
 from .showing import show
 from .trials import Trial
 
@@ -35,15 +35,15 @@ def is_unattempted(trials: Sequence[Trial]) -> bool:
     return all(trial.problem and trial.problem.kind == "stub" for trial in trials)
 
 
-def judge_trials(evidence: Evidence, has_failed: bool = False) -> Finding:
+def judge_trials(inquiry: Inquiry, has_failed: bool = False) -> Finding:
     """Where many results are right, an answer `has_failed` though no trial has a problem."""
-    trials, shown = evidence.trials, evidence.shown
+    trials, shown = inquiry.trials, inquiry.shown
     problem = shown.problem if shown else None
     if problem and is_unattempted(trials):
         return Finding("not_attempted", problem.text)
     if not (problem or has_failed):
         return Finding("passed", "", None, trials)
-    explanation = explain(evidence) if trials else None
+    explanation = explain(inquiry) if trials else None
     hints = explanation.hints if explanation else {}
     is_raised = bool(shown and shown.got.error)
     told = [" Apart from that: ".join(hints.values())]
@@ -58,7 +58,7 @@ def judge_trials(evidence: Evidence, has_failed: bool = False) -> Finding:
     if problem and (is_raised or not hints):
         told.append(problem.text)
     if problem and not hints:
-        told.append(describe(evidence))
+        told.append(describe(inquiry))
     message = " ".join(filter(None, told))
     outcome = "raised" if is_raised else "wrong"
     return Finding(outcome, message, next(iter(hints), None), trials, explanation)

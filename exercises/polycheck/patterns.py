@@ -8,7 +8,7 @@ import numpy as np
 
 from .calls import Observed
 from .compare import as_numbers
-from .evidence import Evidence, Explanation, Slip
+from .inquiry import Explanation, Inquiry, Slip
 from .suspects import Suspect, alike, shows
 from .trials import Trial
 from .typical import plain_arguments
@@ -52,37 +52,37 @@ _SHORTCUTS: dict[str, tuple[str, Callable[[Any], Any]]] = {
 }
 
 
-def _columns(evidence: Evidence) -> Iterator[tuple[str, tuple[Any, ...]]]:
+def _columns(inquiry: Inquiry) -> Iterator[tuple[str, tuple[Any, ...]]]:
     """Each parameter, with its value in each ordinary trial."""
-    columns = zip(*map(plain_arguments, evidence.ordinary), strict=False)
-    return zip(evidence.parameters, columns, strict=False)
+    columns = zip(*map(plain_arguments, inquiry.ordinary), strict=False)
+    return zip(inquiry.parameters, columns, strict=False)
 
 
-def _failing_trait(evidence: Evidence) -> tuple[list[str], str] | None:
+def _failing_trait(inquiry: Inquiry) -> tuple[list[str], str] | None:
     """Parameters, and the one trait that they have where the answer fails and lack elsewhere."""
-    failures = [trial.problem is not None for trial in evidence.ordinary]
+    failures = [trial.problem is not None for trial in inquiry.ordinary]
     if len(failures) < 6 or not 2 <= sum(failures) <= len(failures) - 2:
         return None
     # Most inputs share many traits by chance, such as that of having been drawn at random.
     traits = _CASES if 3 * sum(failures) <= 2 * len(failures) else _ORDINARY
     found: dict[str, list[str]] = {}
-    for (name, values), (trait, has) in itertools.product(_columns(evidence), traits.items()):
+    for (name, values), (trait, has) in itertools.product(_columns(inquiry), traits.items()):
         if all(has(value) == fails for value, fails in zip(values, failures, strict=True)):
             found.setdefault(trait, []).append(name)
     return next((names, trait) for trait, names in found.items()) if len(found) == 1 else None
 
 
-def failing_inputs(evidence: Evidence) -> str:
-    if not (found := _failing_trait(evidence)):
+def failing_inputs(inquiry: Inquiry) -> str:
+    if not (found := _failing_trait(inquiry)):
         return ""
     names = " or ".join(f"`{name}`" for name in found[0])
     return f"Of the inputs tried, it fails on just those where {names} {found[1]}."
 
 
-def right_part(evidence: Evidence) -> str:
+def right_part(inquiry: Inquiry) -> str:
     """Of a result in two parts, the one that is always right."""
     for part, (right, wrong) in enumerate((("first", "second"), ("second", "first"))):
-        if evidence.wrong and all(_part_is_right(trial, part) for trial in evidence.ordinary):
+        if inquiry.wrong and all(_part_is_right(trial, part) for trial in inquiry.ordinary):
             return f"The {right} part of the result is right, and the {wrong} is not."
     return ""
 
@@ -96,15 +96,15 @@ def _part_is_right(trial: Trial, part: int) -> bool:
     )
 
 
-def by_lazy_result(evidence: Evidence) -> Explanation | None:
+def by_lazy_result(inquiry: Inquiry) -> Explanation | None:
     """Results that were not computed. Many slips end in these, so none of them can be named."""
-    trials = evidence.ordinary
-    if len(evidence.wrong) < 2 or len(trials) < 3 or any(trial.got.error for trial in trials):
+    trials = inquiry.ordinary
+    if len(inquiry.wrong) < 2 or len(trials) < 3 or any(trial.got.error for trial in trials):
         return None
     if all(alike(trials[0].got, trial.got, trial.rules) for trial in trials):
         hint = "The result is the same for every input that was tried."
         return Explanation([Slip("constant_result", hint)])
-    for name, values in _columns(evidence):
+    for name, values in _columns(inquiry):
         for label, (text, take) in _SHORTCUTS.items():
             if all(_gives(take, value, t) for value, t in zip(values, trials, strict=True)):
                 hint = f"For every input tried, the result is just {text.format(f'`{name}`')}."
@@ -121,44 +121,44 @@ def _gives(take: Callable[[Any], Any], value: Any, trial: Trial) -> bool:
     return alike(Observed(taken), trial.got, trial.rules)
 
 
-def by_symptom(evidence: Evidence) -> Explanation | None:
-    return next((Explanation([slip]) for slip in _symptoms(evidence)), None)
+def by_symptom(inquiry: Inquiry) -> Explanation | None:
+    return next((Explanation([slip]) for slip in _symptoms(inquiry)), None)
 
 
-def _symptoms(evidence: Evidence) -> Iterator[Slip]:
-    shown, has_gap = evidence.shown, _holds(lambda n: not np.isfinite(n).all())
+def _symptoms(inquiry: Inquiry) -> Iterator[Slip]:
+    shown, has_gap = inquiry.shown, _holds(lambda n: not np.isfinite(n).all())
     if not (shown and shown.problem):
         return
     if has_gap(shown.got.value) and not has_gap(shown.expected.value):
         hint = "The result holds NaN or infinity. Is something divided by zero, empty or too large?"
         yield Slip("result_not_finite", hint)
-    if names := _failing_only_for_integers(evidence):
+    if names := _failing_only_for_integers(inquiry):
         hint = (
             f"It fails only where `{names[0]}` is of integer type. An array of integers cuts off "
             "the decimals of whatever is stored in it, and its powers can overflow."
         )
         yield Slip("fails_for_integers", hint)
-    if (found := _failing_trait(evidence)) and found[1] in _CASES:
+    if (found := _failing_trait(inquiry)) and found[1] in _CASES:
         yield Slip(
-            "_".join(["fails_where", found[0][0], *found[1].split()]), failing_inputs(evidence)
+            "_".join(["fails_where", found[0][0], *found[1].split()]), failing_inputs(inquiry)
         )
-    if evidence.wrong and any(_is_only_unstable(evidence, s) for s in evidence.catalogue):
+    if inquiry.wrong and any(_is_only_unstable(inquiry, s) for s in inquiry.catalogue):
         hint = "The result is right but for inputs on which rounding errors can grow very large."
         yield Slip("loses_accuracy", hint)
-    if len(evidence.wrong) > 1 and all(map(_has_twin_parts, evidence.wrong)):
+    if len(inquiry.wrong) > 1 and all(map(_has_twin_parts, inquiry.wrong)):
         hint = "The two parts of the result are the same. `a = b = []` gives one list two names."
         yield Slip("parts_identical", hint)
-    yield from _miscounts(evidence)
+    yield from _miscounts(inquiry)
 
 
-def _failing_only_for_integers(evidence: Evidence) -> list[str]:
+def _failing_only_for_integers(inquiry: Inquiry) -> list[str]:
     """The parameters that are integers in every failure, and floats in half of all trials."""
-    fails = [trial in evidence.wrong for trial in evidence.ordinary]
+    fails = [trial in inquiry.wrong for trial in inquiry.ordinary]
     is_whole = _holds(lambda n: n.ndim and n.dtype.kind == "i")
     is_real = _holds(lambda n: n.ndim and n.dtype.kind == "f")
     return [
         name
-        for name, values in _columns(evidence)
+        for name, values in _columns(inquiry)
         if sum(fails) > 1
         and all(map(is_whole, itertools.compress(values, fails)))
         and 2 * sum(map(is_real, values)) >= len(values)
@@ -173,21 +173,21 @@ def _has_twin_parts(trial: Trial) -> bool:
     )
 
 
-def _is_only_unstable(evidence: Evidence, suspect: Suspect) -> bool:
+def _is_only_unstable(inquiry: Inquiry, suspect: Suspect) -> bool:
     """A mistake that only loses accuracy tells which inputs are badly conditioned."""
-    failures = (t for t in evidence.ordinary if shows(t, t.got) or shows(t, suspect.behave(t)))
-    right = [t for t in evidence.ordinary if not (shows(t, t.got) or shows(t, suspect.behave(t)))]
-    return 3 * len(right) >= len(evidence.ordinary) and all(map(suspect.is_arbitrary, failures))
+    failures = (t for t in inquiry.ordinary if shows(t, t.got) or shows(t, suspect.behave(t)))
+    right = [t for t in inquiry.ordinary if not (shows(t, t.got) or shows(t, suspect.behave(t)))]
+    return 3 * len(right) >= len(inquiry.ordinary) and all(map(suspect.is_arbitrary, failures))
 
 
-def _miscounts(evidence: Evidence) -> Iterator[Slip]:
-    pairs = [evidence.pairs[trial] for trial in evidence.wrong]
+def _miscounts(inquiry: Inquiry) -> Iterator[Slip]:
+    pairs = [inquiry.pairs[trial] for trial in inquiry.wrong]
     shapes = [(getattr(p.base, "shape", ()), getattr(p.got, "shape", ())) for p in pairs]
     if len(shapes) < 2 or any(len(expected) != len(got) for expected, got in shapes):
         return
     gaps = {tuple(np.subtract(got, expected).tolist()) for expected, got in shapes}
     if len(gaps) == 1 and sum(map(abs, gap := gaps.pop())) == 1:
-        is_flat = len(gap) == 1 or type(evidence.wrong[0].expected.value) is tuple
+        is_flat = len(gap) == 1 or type(inquiry.wrong[0].expected.value) is tuple
         item, way = (
             "item" if is_flat else "row" if gap[0] else "column",
             "few" if sum(gap) < 0 else "many",

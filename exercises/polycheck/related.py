@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from . import patterns, relations
-from .evidence import Evidence, Explanation, Slip
+from .inquiry import Explanation, Inquiry, Slip
 from .lesser import lesser_slips
 from .relations import Pair, Relation, agrees, plain
 from .suspects import Suspect, gives_nothing, is_beyond_chance, proves_nothing, shows
@@ -13,36 +13,36 @@ from .trials import Trial
 from .typical import is_special_case, problem_kind
 
 
-def by_relation(evidence: Evidence) -> Explanation | None:
-    if not (probe := evidence.probe):
+def by_relation(inquiry: Inquiry) -> Explanation | None:
+    if not (probe := inquiry.probe):
         return None
-    tried = relations.all_relations(probe.expected.value, evidence.pairs[probe])
-    return _first(evidence, tried)
+    tried = relations.all_relations(probe.expected.value, inquiry.pairs[probe])
+    return _first(inquiry, tried)
 
 
-def by_loose_relation(evidence: Evidence) -> Explanation | None:
+def by_loose_relation(inquiry: Inquiry) -> Explanation | None:
     """One that holds but for a few special cases, or that says only where the result is wrong."""
-    if not (probe := evidence.probe):
+    if not (probe := inquiry.probe):
         return None
-    usual = [t for t in evidence.ordinary if t in evidence.wrong and not is_special_case(t)]
-    if len(usual) > 2 and 2 * len(usual) >= len(evidence.ordinary):
-        narrowed = by_relation(replace(evidence, trials=usual))
-        if narrowed and 3 * len(evidence.wrong) >= 2 * len(evidence.ordinary):
+    usual = [t for t in inquiry.ordinary if t in inquiry.wrong and not is_special_case(t)]
+    if len(usual) > 2 and 2 * len(usual) >= len(inquiry.ordinary):
+        narrowed = by_relation(replace(inquiry, trials=usual))
+        if narrowed and 3 * len(inquiry.wrong) >= 2 * len(inquiry.ordinary):
             return narrowed
     loose = list(relations.loose_relations(probe.expected.value))
-    if found := _first(evidence, loose):
+    if found := _first(inquiry, loose):
         return found
-    both = [(s, r) for s in evidence.catalogue for r in loose if _proof_of_two(evidence, s, r)]
+    both = [(s, r) for s in inquiry.catalogue for r in loose if _proof_of_two(inquiry, s, r)]
     return Explanation([Slip(s.name, s.hint) for s in both[0]]) if len(both) == 1 else None
 
 
-def by_relation_where_wrong(evidence: Evidence) -> Explanation | None:
+def by_relation_where_wrong(inquiry: Inquiry) -> Explanation | None:
     """As when decimals are lost only where the input is of integers."""
-    if not (probe := evidence.probe):
+    if not (probe := inquiry.probe):
         return None
-    narrowed = replace(evidence, trials=evidence.wrong)
+    narrowed = replace(inquiry, trials=inquiry.wrong)
     # A few whole numbers often share a factor or an offset by chance.
-    fitted = relations.fitted_relations(evidence.pairs[probe]) if is_beyond_chance([probe]) else ()
+    fitted = relations.fitted_relations(inquiry.pairs[probe]) if is_beyond_chance([probe]) else ()
     for relation in (
         *relations.fixed_relations(probe.expected.value),
         *relations.roundings(),
@@ -54,30 +54,30 @@ def by_relation_where_wrong(evidence: Evidence) -> Explanation | None:
             continue
         if _proof(narrowed, [relation], is_one_enough=relation.is_telling_at_once):
             hint = (
-                f"For some inputs, t{relation.hint[1:]} {patterns.failing_inputs(evidence)}".strip()
+                f"For some inputs, t{relation.hint[1:]} {patterns.failing_inputs(inquiry)}".strip()
             )
             return Explanation([Slip(f"sometimes_{relation.name}", hint)])
     return None
 
 
-def _first(evidence: Evidence, tried: Iterable[Relation]) -> Explanation | None:
+def _first(inquiry: Inquiry, tried: Iterable[Relation]) -> Explanation | None:
     for relation in tried:
-        if proof := _proof(evidence, [relation]):
-            return _with_the_rest(evidence, [Slip(relation.name, relation.hint)], proof)
+        if proof := _proof(inquiry, [relation]):
+            return _with_the_rest(inquiry, [Slip(relation.name, relation.hint)], proof)
     return None
 
 
-def by_mistake_and_relation(evidence: Evidence) -> Explanation | None:
+def by_mistake_and_relation(inquiry: Inquiry) -> Explanation | None:
     """Two entries of the catalogue are likelier than one entry and a slip that it lacks."""
-    if not (probe := evidence.probe):
+    if not (probe := inquiry.probe):
         return None
     found = {}
     fixed = [*relations.fixed_relations(probe.expected.value), *relations.roundings()]
-    for suspect in evidence.catalogue:
-        start = evidence.pairs[probe]._replace(base=plain(suspect.behave(probe).value))
+    for suspect in inquiry.catalogue:
+        start = inquiry.pairs[probe]._replace(base=plain(suspect.behave(probe).value))
         for relation in (*fixed, *relations.fitted_relations(start)):
-            if proof := _proof_of_two(evidence, suspect, relation):
-                slips = [evidence.slip(suspect), _as_catalogued(evidence, relation)]
+            if proof := _proof_of_two(inquiry, suspect, relation):
+                slips = [inquiry.slip(suspect), _as_catalogued(inquiry, relation)]
                 is_likely = slips[1].is_catalogued or not _is_far_fetched(relation)
                 if is_likely and slips[0].name != slips[1].name:
                     slips.sort(key=lambda slip: (not slip.is_catalogued, -len(slip.spoils)))
@@ -85,7 +85,7 @@ def by_mistake_and_relation(evidence: Evidence) -> Explanation | None:
                 break
     known = [(slips, proof) for slips, proof in found.values() if slips[1].is_catalogued]
     best = known or list(found.values())
-    return _with_the_rest(evidence, *best[0]) if len(best) == 1 else None
+    return _with_the_rest(inquiry, *best[0]) if len(best) == 1 else None
 
 
 def _is_far_fetched(second: Relation) -> bool:
@@ -93,56 +93,56 @@ def _is_far_fetched(second: Relation) -> bool:
     return second.name.startswith("too_") or "rounded" in second.name or "_only" in second.name
 
 
-def by_two_relations(evidence: Evidence) -> Explanation | None:
-    if not (probe := evidence.probe):
+def by_two_relations(inquiry: Inquiry) -> Explanation | None:
+    if not (probe := inquiry.probe):
         return None
-    start, expected = evidence.pairs[probe], probe.expected.value
+    start, expected = inquiry.pairs[probe], probe.expected.value
     moves, fixed = relations.moves(expected), relations.fixed_relations(expected)
     for first in moves:
         fitted = relations.fitted_relations(first.apply(start) or start)
         for second in itertools.chain(fixed, fitted):
-            if first.name != second.name and (proof := _proof(evidence, [first, second])):
+            if first.name != second.name and (proof := _proof(inquiry, [first, second])):
                 slips = [Slip(step.name, step.hint) for step in (first, second)]
-                return _with_the_rest(evidence, slips, proof)
+                return _with_the_rest(inquiry, slips, proof)
     return None
 
 
-def by_derived_and_relation(evidence: Evidence) -> Explanation | None:
-    if not (probe := evidence.probe):
+def by_derived_and_relation(inquiry: Inquiry) -> Explanation | None:
+    if not (probe := inquiry.probe):
         return None
     moves = [m for m in relations.moves(probe.expected.value) if m.name != "result_negated"]
     found = {}
-    for suspect, move in ((s, m) for s in evidence.derived() for m in moves):
-        if not suspect.is_vague and (proof := _proof_of_two(evidence, suspect, move)):
+    for suspect, move in ((s, m) for s in inquiry.derived() for m in moves):
+        if not suspect.is_vague and (proof := _proof_of_two(inquiry, suspect, move)):
             found[suspect.name, move.name] = [Slip(s.name, s.hint) for s in (suspect, move)], proof
-    return _with_the_rest(evidence, *found.popitem()[1]) if len(found) == 1 else None
+    return _with_the_rest(inquiry, *found.popitem()[1]) if len(found) == 1 else None
 
 
-def _proof_of_two(evidence: Evidence, suspect: Suspect, relation: Relation) -> list[Trial] | None:
+def _proof_of_two(inquiry: Inquiry, suspect: Suspect, relation: Relation) -> list[Trial] | None:
     """Both must be needed, and the second must not just undo the first."""
-    proof = _proof(evidence, [relation], suspect)
-    if not proof or _proof(evidence, [relation]):
+    proof = _proof(inquiry, [relation], suspect)
+    if not proof or _proof(inquiry, [relation]):
         return None
     probe = proof[0]
     values = probe.expected.value, suspect.behave(probe).value, probe.got.value
     expected, mistaken, got = (getattr(plain(value), "shape", None) for value in values)
-    is_undone = expected == got != mistaken or evidence.undoes(suspect)
-    return None if is_undone or 2 * len(proof) < len(evidence.ordinary) else proof
+    is_undone = expected == got != mistaken or inquiry.undoes(suspect)
+    return None if is_undone or 2 * len(proof) < len(inquiry.ordinary) else proof
 
 
 def _proof(
-    evidence: Evidence,
+    inquiry: Inquiry,
     steps: Sequence[Relation],
     base: Suspect | None = None,
     is_one_enough: bool = False,
 ) -> list[Trial] | None:
     """Where the results follow from those of the reference, or of `base`, by these steps."""
-    if not evidence.probe:
+    if not inquiry.probe:
         return None
     is_rough = any(step.is_rough for step in steps)
     proof, telling, skipped = [], [], 0
-    for trial in dict.fromkeys([evidence.probe, *evidence.ordinary]):
-        start = evidence.pairs[trial]
+    for trial in dict.fromkeys([inquiry.probe, *inquiry.ordinary]):
+        start = inquiry.pairs[trial]
         if base:
             start = start._replace(base=plain(base.behave(trial).value))
         pair: Pair | None = start
@@ -153,7 +153,7 @@ def _proof(
             # Cutting an item from each of two short results leaves nothing to compare.
             if getattr(pair.base, "size", 1) and not agrees(start, trial.rules, is_rough):
                 telling.append(trial)
-        elif trial is evidence.probe:
+        elif trial is inquiry.probe:
             return None
         elif gives_nothing(trial) or (is_special_case(trial) and not shows(trial, trial.got)):
             skipped += 1
@@ -166,21 +166,21 @@ def _proof(
     return proof if is_enough and skipped <= len(proof) else None
 
 
-def _as_catalogued(evidence: Evidence, relation: Relation) -> Slip:
+def _as_catalogued(inquiry: Inquiry, relation: Relation) -> Slip:
     """Under the catalogue's name, if it has an entry that does the same."""
-    for suspect in evidence.catalogue:
-        as_answer = [replace(trial, got=suspect.behave(trial)) for trial in evidence.ordinary]
-        if _proof(replace(evidence, trials=as_answer), [relation]):
-            return evidence.slip(suspect)
-    return Slip(relation.name, relation.hint, evidence.ordinary)
+    for suspect in inquiry.catalogue:
+        as_answer = [replace(trial, got=suspect.behave(trial)) for trial in inquiry.ordinary]
+        if _proof(replace(inquiry, trials=as_answer), [relation]):
+            return inquiry.slip(suspect)
+    return Slip(relation.name, relation.hint, inquiry.ordinary)
 
 
-def _with_the_rest(evidence: Evidence, slips: Sequence[Slip], proof: list[Trial]) -> Explanation:
+def _with_the_rest(inquiry: Inquiry, slips: Sequence[Slip], proof: list[Trial]) -> Explanation:
     """Lost decimals explain an array of integers, and a wrong shape any other container."""
     told = {slip.name for slip in slips}
     if told & {"result_truncated", "result_floored"}:
         told.add("integer_result")
-    if evidence.probe and problem_kind(evidence.probe) == "shape":
+    if inquiry.probe and problem_kind(inquiry.probe) == "shape":
         told.add("wrong_container")
-    lesser = [slip for slip in lesser_slips(evidence, evidence.trials) if slip.name not in told]
+    lesser = [slip for slip in lesser_slips(inquiry, inquiry.trials) if slip.name not in told]
     return Explanation([*slips, *lesser], proof)

@@ -34,6 +34,10 @@ def too_high(points):
 def test_other_spellings_in_the_workbook(level, name, answer, names):
     course = Course.load(TEMPLATE)
     suite = Suite(compile_assignment(course, list(course.assignments)[level]))
+    # Without the entries for these very spellings, the general one must be found.
+    mistakes = suite.exercises[name].mistakes
+    for spelling in [n for n in mistakes if "vander" in n or n.startswith("degree_too_high_")]:
+        del mistakes[spelling]
     for secret in "abcde":
         suite.use_seed(secret)
         named = suite.judge(name, LocalSubject(answer)).named

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from polycheck.evidence import Explanation, Slip
+from polycheck.inquiry import Explanation, Slip
 from polycheck.trials import Trial
 from polygrade.checks import Exercise, Tried
 from polygrade.model.marks import Check

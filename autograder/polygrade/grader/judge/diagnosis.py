@@ -33,11 +33,11 @@ def diagnosis(
     """`trials_by_check` tells what a second slip would have cost alone."""
     # What the suspects do on the public examples is kept longest, so those are tried first.
     public = len(trials) - len(exercise.examples)
-    evidence = lineup(exercise, reference).evidence(trials[public:] + trials[:public])
+    inquiry = lineup(exercise, reference).inquiry(trials[public:] + trials[:public])
     with silence():
-        finding = judge_trials(evidence, has_failed=True)
+        finding = judge_trials(inquiry, has_failed=True)
     example, behaviour = None, None
-    if trial := evidence.shown:
+    if trial := inquiry.shown:
         expected = "" if trial.rules.form_only else result_text(trial.expected)
         example = Example(trial.call_text(exercise.name), expected, result_text(trial.got))
     if not finding.mistake and exercise.examples:

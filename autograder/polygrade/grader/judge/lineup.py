@@ -7,7 +7,7 @@ import types
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from polycheck.evidence import Evidence, Explanation
+from polycheck.inquiry import Explanation, Inquiry
 from polycheck.suspects import Suspect, alike
 from polycheck.trials import Trial
 from polycheck.unpacking import unpack
@@ -39,7 +39,7 @@ class Lineup:
         self.parameters = _parameters(reference)
         self.catalogue = [Wrong(n, m.hint, m.answer) for n, m in exercise.mistakes.items()]
 
-    def evidence(self, trials: Sequence[Trial]) -> Evidence:
+    def inquiry(self, trials: Sequence[Trial]) -> Inquiry:
         def suspect(wrong: Wrong) -> Suspect:
             return self._suspect(wrong, trials)
 
@@ -49,7 +49,7 @@ class Lineup:
             return for_a_while(items, end - time.thread_time())
 
         known = {wrong.name: suspect(wrong) for wrong in self.catalogue}
-        return Evidence(
+        return Inquiry(
             self._exercise.name,
             self.parameters,
             trials,

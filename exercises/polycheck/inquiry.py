@@ -36,7 +36,7 @@ class Explanation:
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class Inquiry:
     name: str
     parameters: Sequence[str]
     trials: Sequence[Trial]
