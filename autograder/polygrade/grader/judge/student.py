@@ -61,9 +61,11 @@ class TriedStudent:
         self._loose = replace(exercise.rules, typed=False, form_only=True)
         self._last_step: Trial | None = None
         self.trials: list[Trial] = []
+        self.check_starts: list[int] = []
         self.is_typed = exercise.rules.typed
 
     def begin_check(self) -> None:
+        self.check_starts.append(len(self.trials))
         self._last_step = None
 
     def agrees(self, cases: Iterable[Case] | None = None, *, typed: bool = False) -> None:

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import itertools
 import signal
 import sys
 import threading
@@ -188,7 +189,8 @@ class Suite:
             student.begin_check()
             if exercise.examples:
                 student.try_cases(exercise.examples, exercise.rules)
-        return diagnosis(exercise, self.reference(exercise.name), student.trials, checks)
+        by_check = [student.trials[a:b] for a, b in itertools.pairwise(student.check_starts)]
+        return diagnosis(exercise, self.reference(exercise.name), student.trials, checks, by_check)
 
     def _judge_variable(self, variable: Variable, subject: Subject) -> Verdict:
         value = subject.value(variable.name)
