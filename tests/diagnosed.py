@@ -25,7 +25,9 @@ def verdict_on(answer, exercise, reference, checks):
                 results.append(Check("a check", 1, False, str(failure)))
             trials_by_check.append(student.trials[before:])
         student.try_cases(exercise.examples, exercise.rules)
-        return diagnosis(exercise, reference, student.trials, results, trials_by_check)
+        return diagnosis(
+            exercise, reference, student.trials, results, trials_by_check, LocalSubject(answer)
+        )
 
 
 def frozen(exercise, reference):

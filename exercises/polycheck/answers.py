@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from .compare import as_numbers, is_number, without_labels
+from .arrays import as_numbers, is_number, without_labels
 from .showing import show
 from .unpacking import unpack
 

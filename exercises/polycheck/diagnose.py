@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,10 +10,7 @@ from . import patterns, related
 from .crashes import OPEN
 from .inquiry import Explanation, Inquiry, Slip
 from .lesser import DETAILS, crash_of, lesser_slips, second_slips
-from .suspects import Behaviour, Match, Suspect, alike, exact_match, is_beyond_chance, loose_match
-from .typical import smallest_failure
-
-__all__ = ["Behaviour", "describe", "explain", "smallest_failure"]
+from .suspects import Match, Suspect, alike, exact_match, is_beyond_chance, loose_match
 
 _Step = Callable[[Inquiry], Explanation | None]
 
@@ -57,7 +55,7 @@ def _first(steps: Sequence[_Step], inquiry: Inquiry) -> Explanation | None:
 def _guess(inquiry: Inquiry) -> Explanation | None:
     """A time limit may cut these searches short, so what they find earns no credit."""
     found = _first(_LATER_STEPS, inquiry)
-    return found and Explanation([Slip(s.name, s.hint) for s in found.slips], (), found.is_either)
+    return found and replace(found, slips=[Slip(s.name, s.hint) for s in found.slips], proof=())
 
 
 def describe(inquiry: Inquiry) -> str:

@@ -24,6 +24,7 @@ class Explanation:
     slips: Sequence[Slip]  # the answer has them all, the main one first
     proof: Sequence[Trial] = ()  # where the answer did just what they do
     is_either: bool = False  # it has one of them, and they look alike
+    is_symptom: bool = False  # it says where the results go wrong, and not why
 
     @property
     def hints(self) -> dict[str, str]:

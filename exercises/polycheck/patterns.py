@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from .arrays import as_numbers
 from .calls import Observed
-from .compare import as_numbers
 from .inquiry import Explanation, Inquiry, Slip
 from .suspects import Suspect, alike, shows
 from .trials import Trial
@@ -122,7 +122,7 @@ def _gives(take: Callable[[Any], Any], value: Any, trial: Trial) -> bool:
 
 
 def by_symptom(inquiry: Inquiry) -> Explanation | None:
-    return next((Explanation([slip]) for slip in _symptoms(inquiry)), None)
+    return next((Explanation([slip], is_symptom=True) for slip in _symptoms(inquiry)), None)
 
 
 def _symptoms(inquiry: Inquiry) -> Iterator[Slip]:

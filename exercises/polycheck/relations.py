@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .arrays import as_numbers, without_labels
 from .calls import Observed
-from .compare import as_numbers, without_labels
 from .rules import Rules
 from .suspects import alike
 from .values import Table

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from .arrays import as_numbers, without_labels
 from .calls import Observed
-from .compare import as_numbers, difference, without_labels
+from .compare import difference
 from .rules import Rules
 from .trials import Trial
 from .typical import DETAILS, is_special_case, problem_kind

@@ -6,7 +6,8 @@ from typing import Any
 
 from .calls import Observed
 from .case_text import case_text
-from .compare import Problem, difference
+from .compare import difference
+from .problems import Problem
 from .rules import Rules
 from .showing import show
 from .sketch import in_words

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .compare import is_number
+from .arrays import is_number
 from .showing import show
 from .trials import Trial
 from .unpacking import unpack

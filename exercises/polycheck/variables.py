@@ -4,10 +4,12 @@ import datetime as dt
 import re
 from typing import Any
 
+from .agreement import comparer
 from .calls import Observed
-from .compare import comparer, difference, kind_of
+from .compare import difference
 from .findings import Finding
 from .packing import pack
+from .problems import kind_of
 from .rules import Rules
 from .unpacking import unpack
 from .values import Opaque, Record, Sparse, Table

@@ -4,11 +4,11 @@ import html
 import re
 import sys
 
-from .diagnose import smallest_failure
 from .findings import DONE, Finding
 from .public import frozen_level
 from .sketch import sketch
 from .trials import Trial, result_text
+from .typical import smallest_failure
 from .values import Plot
 
 _GOOD, _BAD, _NEUTRAL = "#1fa67f", "#e8604c", "#8a75d6"

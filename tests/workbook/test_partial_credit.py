@@ -8,7 +8,7 @@ from numpy.polynomial import Polynomial
 import solutions
 from marking import marks, suite_of, verdicts
 from polygrade.checks import Choice, Function
-from polygrade.grader.judge.diagnosis import share_of
+from polygrade.grader.judge.credit import share_of
 
 LEVELS = range(1, 6)
 

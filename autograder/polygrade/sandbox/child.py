@@ -20,6 +20,7 @@ from polycheck.unpacking import rebuild
 from polygrade.model import limits
 from polygrade.model.obstacles import Cause
 from polygrade.sandbox import wire
+from polygrade.sandbox.fixing import find_fix
 from polygrade.sandbox.lookout import reportable
 from polygrade.sandbox.shell import Shell
 
@@ -73,6 +74,8 @@ class Child:
             if isinstance(request, wire.RunCell):
                 self._kept.clear()
                 return self._shell.run(request)
+            if isinstance(request, wire.FindFix):
+                return wire.Answered(request.ticket, self._fix(request))
             values = self._shell.context.run(self._values, request)
         finally:
             self._interruptible = False
@@ -83,6 +86,15 @@ class Child:
         lent = request.lent if isinstance(request, wire.CallFunction) else ()
         obstacles = self._lookout.take() | self._shell.lineage.of([request.name], without=lent)
         return wire.Answered(request.ticket, values, reportable(obstacles), stderr=stderr)
+
+    def _fix(self, request: wire.FindFix) -> list[Any] | None:
+        try:
+            answer = self._shell.user_ns[request.name]
+            return self._shell.context.run(find_fix, answer, request.targets)
+        except BaseException:
+            return None
+        finally:
+            self._lookout.take()  # the fork was ours
 
     def _values(self, request: wire.CallFunction | wire.FetchValue) -> list[Any] | None:
         namespace = self._shell.user_ns

@@ -44,6 +44,20 @@ class FetchValue(Struct, tag=True):
     name: str
 
 
+class Target(Struct):
+    case: Any
+    expected: Any  # as `observe` gives it
+    rules: Rules
+
+
+class FindFix(Struct, tag=True):
+    """Sent only once the exercise has its mark, since it holds right results."""
+
+    ticket: int
+    name: str
+    targets: list[Target]
+
+
 class Loan(Struct, tag=True):
     """The reply to Borrow."""
 
@@ -97,7 +111,7 @@ class Borrow(Struct, tag=True):
     arguments: Any  # packed (positional, keywords)
 
 
-Request = RunCell | CallFunction | FetchValue
+Request = RunCell | CallFunction | FetchValue | FindFix
 Reply = CellRan | Answered | Borrow
 
 _replies = msgpack.Decoder(Reply)

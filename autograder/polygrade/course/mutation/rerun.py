@@ -28,6 +28,9 @@ class Rerun:
     def call(self, name: str, cases: list[Any], rules: Rules, cells: int = 0) -> list[Observed]:
         return [self._result(case, rules) for case in cases]
 
+    def fix(self, name: str, targets: list[Any]) -> None:
+        """Nobody reads a mutant's feedback."""
+
     def value(self, name: str) -> Any:
         return LocalSubject(self.answer).value(name)
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from polycheck.compare import as_numbers, is_number
+from polycheck.arrays import as_numbers, is_number
 from polycheck.relations import sizes_of
 
 Arguments = dict[str, Any]  # by parameter

@@ -36,6 +36,14 @@ class ConfinedSubject:
             raise out_of_memory(self._session.limits)
         return results
 
+    def fix(self, name: str, targets: list[wire.Target]) -> Any:
+        """Not for work that borrowed a helper: it may be judged again, on the same inputs."""
+        if self._lender.borrowed:
+            return None
+        request = wire.FindFix(new_ticket(), name, targets)
+        reply, _ = self._session.ask(request, Meter(self._session.limits))
+        return reply and reply.values
+
     def value(self, name: str) -> Any:
         return self._ask(wire.FetchValue(new_ticket(), name), unpack, 1)[0]
 

@@ -9,14 +9,14 @@ from polycheck.sketch import drawing
 from polycheck.trials import Trial, result_text
 from polycheck.values import Plot
 from polygrade.checks import Tried
-from polygrade.grader.judge.credit import credited, earned, share_of
+from polygrade.grader.judge.credit import earned
 from polygrade.grader.judge.digests import unnamed
+from polygrade.grader.judge.fix import with_fix
 from polygrade.grader.judge.leash import silence
 from polygrade.grader.judge.lineup import lineup
+from polygrade.grader.judge.subject import Subject
 from polygrade.model.code import missing_name
 from polygrade.model.marks import Check, Example, Outcome, Sketch, Verdict
-
-__all__ = ["credited", "diagnosis", "first_failure", "share_of", "sketches_of"]
 
 
 def first_failure(checks: list[Check]) -> str:
@@ -28,7 +28,8 @@ def diagnosis(
     reference: Any,
     trials: list[Trial],
     checks: list[Check],
-    trials_by_check: Sequence[Sequence[Trial]] = (),
+    trials_by_check: Sequence[Sequence[Trial]],
+    subject: Subject,
 ) -> Verdict:
     """`trials_by_check` tells what a second slip would have cost alone."""
     # What the suspects do on the public examples is kept longest, so those are tried first.
@@ -45,7 +46,7 @@ def diagnosis(
             behaviour = unnamed(exercise, trials, checks)
     message = finding.message or first_failure(checks)
     hints = finding.explanation.hints if finding.explanation else {}
-    return Verdict(
+    verdict = Verdict(
         Outcome.RAISED if finding.outcome == "raised" else Outcome.WRONG,
         earned(exercise, finding.explanation, checks, trials_by_check),
         message,
@@ -57,6 +58,9 @@ def diagnosis(
         hints={} if [message] == [*hints.values()] else hints,
         unnamed=behaviour,
     )
+    if finding.explanation and not finding.explanation.is_symptom:
+        return verdict
+    return with_fix(verdict, exercise.name, trials, subject)
 
 
 def sketches_of(trial: Trial) -> list[Sketch]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from polycheck.compare import as_sparse, entries_of, without_labels
+from polycheck.arrays import as_sparse, entries_of, without_labels
 from polycheck.frames import items_of
 from polycheck.labels import order_of
 from polycheck.records import record_of

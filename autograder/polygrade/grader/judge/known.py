@@ -9,8 +9,8 @@ from msgspec import msgpack
 
 from polycheck.calls import Observed, observe, unpack_result
 from polycheck.cases import Kept
-from polycheck.diagnose import Behaviour
 from polycheck.rules import Rules
+from polycheck.suspects import Behaviour
 from polycheck.trials import Trial, as_judged
 
 _MOST_CELLS, _OVERHEAD = 20_000_000, 1_000

@@ -8,6 +8,7 @@ from polycheck.packing import pack
 from polycheck.rules import Rules
 from polycheck.unpacking import unpack
 from polygrade.grader.judge.known import own_copy
+from polygrade.sandbox.wire import Target
 
 
 class LocalSubject:
@@ -17,6 +18,9 @@ class LocalSubject:
 
     def call(self, name: str, cases: list[Any], rules: Rules, cells: int = 0) -> list[Observed]:
         return [unpack_result(observe(self._answer, case, rules, self.kept)) for case in cases]
+
+    def fix(self, name: str, targets: list[Target]) -> Any:
+        return None
 
     def value(self, name: str) -> Any:
         return unpack(pack(self._answer))

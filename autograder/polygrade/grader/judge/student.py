@@ -8,9 +8,9 @@ from typing import Any
 from polycheck.allowance import MOST_CELLS
 from polycheck.calls import Observed
 from polycheck.cases import ANSWER, classes_near, follow
-from polycheck.diagnose import smallest_failure
 from polycheck.rules import Rules
 from polycheck.trials import Trial, as_judged, objects_in
+from polycheck.typical import smallest_failure
 from polycheck.values import TOO_LARGE
 from polygrade.checks import Case, Tried, Variable, is_answer
 from polygrade.checks.sending import OVERSIZED, Remote, pack_case, pack_sent

@@ -22,11 +22,10 @@ from polycheck.trials import Trial, objects_in
 from polycheck.unpacking import unpack
 from polygrade.checks import Exercise, Function, Question, Tried, Variable
 from polygrade.grader.judge.collect import Collected, CollectedCheck
+from polygrade.grader.judge.credit import credited, share_of
 from polygrade.grader.judge.diagnosis import (
-    credited,
     diagnosis,
     first_failure,
-    share_of,
     sketches_of,
 )
 from polygrade.grader.judge.local import LocalSubject
@@ -190,7 +189,8 @@ class Suite:
             if exercise.examples:
                 student.try_cases(exercise.examples, exercise.rules)
         by_check = [student.trials[a:b] for a, b in itertools.pairwise(student.check_starts)]
-        return diagnosis(exercise, self.reference(exercise.name), student.trials, checks, by_check)
+        reference = self.reference(exercise.name)
+        return diagnosis(exercise, reference, student.trials, checks, by_check, subject)
 
     def _judge_variable(self, variable: Variable, subject: Subject) -> Verdict:
         value = subject.value(variable.name)

@@ -1,0 +1,36 @@
+"""What can be wrong with a result."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .values import Opaque, Record, Sparse, Table
+
+
+class Problem(NamedTuple):
+    kind: str
+    text: str
+
+
+OTHER_VALUE = Problem("value", "The result is not the expected one.")
+OUT_OF_ORDER = Problem("order", "The values are right, but not in the expected order.")
+
+
+def kind_of(value: Any) -> str:
+    if isinstance(value, np.ndarray):
+        return f"an array of shape {value.shape}"
+    if isinstance(value, list | tuple):
+        return f"a {'list' if isinstance(value, list) else 'tuple'} of {len(value)}"
+    if isinstance(value, Table):
+        return "a Series" if value.is_series else "a DataFrame"
+    if isinstance(value, Opaque):
+        return repr(value)
+    if isinstance(value, Record):
+        return f"a {value.name}"
+    names = {str: "text", bool: "True or False", type(None): "None", Sparse: "a sparse array"}
+    names |= dict.fromkeys((int, float), "one number") | {complex: "a complex number"}
+    return names.get(type(value), f"a {type(value).__name__}")
+
+
+def other_kind(expected: Any, got: Any) -> Problem:
+    return Problem("shape", f"Expected {kind_of(expected)}, but got {kind_of(got)}.")
