@@ -12,11 +12,13 @@ from .arrays import NUMBERS, as_array, as_sparse, entries_of, without_labels
 from .frames import items_of
 from .labels import label_key, order_of
 from .plots import plot_difference
-from .problems import OTHER_VALUE, OUT_OF_ORDER, Problem, other_kind
+from .problems import OTHER_VALUE, Problem, other_kind
 from .rules import Rules
 from .showing import show
-from .tables import table_difference
+from .tables import order_problem, table_difference
 from .values import FieldTuple, Opaque, Plot, Printed, Record, Sparse, Table
+
+_MOST_PAIRED = 300  # items of a set that are close, each of which is tried against all
 
 
 def value_difference(expected: Any, got: Any, rules: Rules) -> Problem | None:
@@ -44,8 +46,10 @@ def comparer(expected: Any, got: Any) -> Callable[[Any, Any, Rules], Problem | N
             return _dict_difference
         case Sparse() | list() | tuple() | np.ndarray(), Sparse() | list() | tuple() | np.ndarray():
             return _sparse_difference
-        case (set() | frozenset(), set() | frozenset()) | (date(), date()):
-            return _label_difference
+        case set() | frozenset(), set() | frozenset():
+            return _set_difference
+        case date(), date():
+            return _exact_difference
     if type(expected) is not type(got) or (isinstance(got, Opaque) and got != expected):
         return None
     if isinstance(got, Plot):
@@ -58,7 +62,7 @@ def _first(problems: Iterable[Problem | None]) -> Problem | None:
 
 
 def _exact_difference(expected: Any, got: Any, rules: Rules) -> Problem | None:
-    return None if rules.form_only or expected == got else OTHER_VALUE
+    return None if rules.form_only or label_key(expected) == label_key(got) else OTHER_VALUE
 
 
 def _plot_difference(expected: Plot, got: Plot, _: Rules) -> Problem | None:
@@ -66,11 +70,22 @@ def _plot_difference(expected: Plot, got: Plot, _: Rules) -> Problem | None:
     return Problem(*found) if found else None
 
 
-def _label_difference(expected: Any, got: Any, rules: Rules) -> Problem | None:
+def _set_difference(expected: Any, got: Any, rules: Rules) -> Problem | None:
     if rules.form_only or expected == got:
         return None
-    is_as_large = isinstance(got, date) or len(expected) == len(got)
-    return None if is_as_large and label_key(expected) == label_key(got) else OTHER_VALUE
+    if len(expected) != len(got):
+        return OTHER_VALUE
+    wanted, found = ({label_key(item): item for item in items} for items in (expected, got))
+    missing = [item for key, item in wanted.items() if key not in found]
+    spare = [item for key, item in found.items() if key not in wanted]
+    if len(missing) != len(spare) or len(missing) > _MOST_PAIRED:
+        return OTHER_VALUE
+    for item in missing:
+        near = (at for at, other in enumerate(spare) if not value_difference(item, other, rules))
+        if (at := next(near, None)) is None:
+            return OTHER_VALUE
+        del spare[at]
+    return None
 
 
 def _rtol(rules: Rules, are_whole: bool) -> float:
@@ -106,6 +121,8 @@ def _sequence_difference(expected: Any, got: Any, rules: Rules) -> Problem | Non
         pairs = zip(items_of(expected), items_of(got), strict=True)
         return _first(value_difference(a, b, rules) for a, b in pairs)
     if wanted.shape != found.shape:
+        if wanted.ndim == found.ndim == 1 and not isinstance(expected, np.ndarray):
+            return other_kind(expected, got)
         return Problem("shape", f"Expected shape {wanted.shape}, but got shape {found.shape}.")
     kinds = wanted.dtype.kind + found.dtype.kind
     if rules.form_only:
@@ -151,10 +168,9 @@ def _dict_difference(expected: Any, got: Any, rules: Rules) -> Problem | None:
     problem = _first(
         value_difference(v, found[at], rules) for v, at in zip(wanted, order, strict=True)
     )
-    is_ordered = rules.ordered and isinstance(expected, Table) and not rules.form_only
-    if not problem and is_ordered and order != sorted(order):
-        return OUT_OF_ORDER
-    return problem
+    if problem or rules.form_only:
+        return problem
+    return order_problem(order, [wanted], rules)
 
 
 def _printed_difference(expected: Printed, got: Printed, rules: Rules) -> Problem | None:

@@ -34,6 +34,7 @@ class Observed:
     error: Raised | None = None
     changed_argument: bool = False
     cells: int = 0  # the size of the value
+    exact_type: str = ""  # of a number that a float cannot hold
 
 
 class _Paper(io.StringIO):
@@ -101,13 +102,22 @@ def _result(function: Callable[..., Any], arguments: Sequence[Any], rules: Rules
     return Printed(paper.getvalue(), value)
 
 
+def _exact_type(packed: Any) -> str:
+    match packed:
+        case ("fraction" | "decimal") as tag, *_:
+            return str(tag).title()
+        case "int", _:
+            return "whole number"
+    return "whole number" if type(packed) is int and abs(packed) > 2**53 else ""
+
+
 def unpack_result(data: Any, allowance: Allowance | None = None) -> Observed:
     """Raises ValueError if `data` is not what `observe` returns."""
     match data:
         case [packed, None, bool(changed)]:
             allowance = allowance or Allowance.beside()
             before, value = allowance.cells, unpack(packed, allowance)
-            return Observed(value, None, changed, before - allowance.cells)
+            return Observed(value, None, changed, before - allowance.cells, _exact_type(packed))
         case [None, [[str(), *_] as types, str(message), int(line), str(source)], False]:
             names = [name[:80] for name in types[:20] if type(name) is str]
             return Observed(error=Raised(names, message[:500], line, source[:200]))

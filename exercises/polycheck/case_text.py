@@ -104,7 +104,7 @@ class _Writer:
                     self.preamble.append(f"{bound} = {show(value, 400)}")
             self.preamble += [source] * (name != "<lambda>")
             text = source if name == "<lambda>" else name
-        return _Code(text, kind not in ("import", "record class"))
+        return _Code(text, kind not in ("import", "record class", "given class"))
 
 
 @dataclass(frozen=True, repr=False)

@@ -98,6 +98,9 @@ class _Maker:
                 return functools.reduce(getattr, attributes, importlib.import_module(module))
             case "partial", (function, arguments, keywords):
                 return functools.partial(function, *arguments, **keywords)
+            case "given class", (name, home):
+                # The course's own answers may know it only through the module that it is in.
+                return {**vars(sys.modules.get(home, builtins)), **self._classes}[name]
             case "record class", (name, fields, is_tuple):
                 return record_class(name, fields, is_tuple, self._classes)
         return _random_source(kind, details)

@@ -25,6 +25,10 @@ def difference(expected: Observed, got: Observed, rules: Rules) -> Problem | Non
         return Problem("no return", "Your function returned None. Is a `return` missing?")
     with np.errstate(all="ignore"):
         problem = value_difference(expected.value, got.value, rules)
+    if problem is None and rules.typed and expected.exact_type not in ("", got.exact_type):
+        return Problem(
+            "container", f"The value is close, but must be an exact {expected.exact_type}."
+        )
     if problem is None and rules.typed:
         problem = _type_difference(expected.value, got.value)
     if problem is None and rules.keeps_arguments and got.changed_argument:

@@ -25,7 +25,15 @@ def pandas_parts(value: Any) -> tuple[str, Any] | None:
         is_series = isinstance(value, pd.Series)
         cells = [_column(value)] if is_series else [_column(cells) for _, cells in value.items()]
         columns = ([None], [("object", [value.name], None)]) if is_series else _axis(value.columns)
-        return "table", (is_series, _axis(value.index), columns, cells)
+        index = value.index
+        is_numbered = isinstance(index, pd.RangeIndex) and (index.start, index.step) == (0, 1)
+        return "table", (
+            is_series,
+            _axis(index),
+            columns,
+            cells,
+            is_numbered and index.name is None,
+        )
     if isinstance(value, pd.Index | pd.api.extensions.ExtensionArray):
         is_flat = not isinstance(value, pd.MultiIndex)
         return "index", [_axis(pd.Index(value, tupleize_cols=False) if is_flat else value)]
@@ -61,11 +69,11 @@ def _column(values: Any) -> tuple[str, Any, Any]:
 def plain_value(tag: str, parts: list[Any], packed: Any) -> Any:
     """What the parts are judged as. Raises ValueError if they are malformed."""
     match tag, *parts:
-        case "table", bool(is_series), rows, columns, list(cells):
+        case "table", bool(is_series), rows, columns, list(cells), bool(is_numbered):
             labels, names, values = _labels(rows), _labels(columns), list(map(_values, cells))
             fits = len(names) == len(values) and all(len(v) == len(labels) for v in values)
             if fits and (len(names) == 1 or not is_series):
-                return Table(is_series, labels, names, values, list(rows[0]), packed)
+                return Table(is_series, labels, names, values, list(rows[0]), is_numbered, packed)
         case "index", axis:
             labels = _labels(axis)
             return labels if axis[1][1:] else _as_array(_values(axis[1][0]))
@@ -138,11 +146,11 @@ def live_value(tag: str, parts: list[Any]) -> Any:
         return pd.RangeIndex(len(labels), name=names[0]) if is_range else labels
 
     match tag, *parts:
-        case "table", True, rows, (_, [(_, [name], _)]), [cells]:
+        case "table", True, rows, (_, [(_, [name], _)]), [cells], _:
             series = column(*cells).set_axis(index(*rows))
             series.name = name
             return series
-        case "table", False, rows, columns, cells:
+        case "table", False, rows, columns, cells, _:
             labels = index(*rows)
             numbered = {number: column(*each) for number, each in enumerate(cells)}
             frame = pd.DataFrame(numbered, index=pd.RangeIndex(len(labels)))

@@ -16,6 +16,8 @@ def label_key(label: Any) -> Any:
         if math.isnan(label):
             return None
         return label if label.is_integer() else float(f"{label:.10g}")
+    if type(label) is complex:
+        return label_key(label.real), label_key(label.imag), complex
     if type(label) is dt.date:
         return dt.datetime.combine(label, dt.time())
     if isinstance(label, tuple | set | frozenset):

@@ -3,6 +3,7 @@
 import base64
 import dataclasses
 import datetime as dt
+import enum
 import numbers
 import sys
 from collections import deque
@@ -15,7 +16,7 @@ import numpy as np
 
 from .allowance import Allowance, TooLarge, cells_in
 from .frames import pandas_parts
-from .values import TOO_LARGE, FieldTuple, Opaque, Plot, Printed, Record, Sparse, Table
+from .values import TOO_LARGE, FieldTuple, Member, Opaque, Plot, Printed, Record, Sparse, Table
 
 _PLAIN = (float, bool, type(None))
 _WIDENED = {"f": "<f8", "c": "<c16"}
@@ -57,6 +58,8 @@ class Packer:
         self.allowance.spend(1, depth)
         if isinstance(value, self.objects):
             return self._other(value)
+        if isinstance(value, enum.Enum | Member):
+            return ["member", *(self.pack(part, depth + 1) for part in _member_parts(value))]
         if isinstance(value, str):
             self.allowance.spend(len(value) // 4)
             return str.encode(value, "utf-8", "replace").decode()
@@ -90,6 +93,14 @@ class Packer:
             return ["objects", kind in "UT", shape, items]
         dtype = _WIDENED.get(kind) or array.dtype.newbyteorder("<").str
         return ["array", dtype, shape, base64.b64encode(array.astype(dtype).tobytes()).decode()]
+
+
+def _member_parts(member: Any) -> tuple[str, str, Any]:
+    """With its value, if it is also a number or text, and so is equal to that."""
+    if isinstance(member, Member):
+        return member.kind, member.name, None
+    value = member.value
+    return type(member).__name__, str(member.name), value if isinstance(member, int | str) else None
 
 
 def _plain_number(value: Any) -> Any:

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .values import Opaque, Record, Sparse, Table
+from .values import Member, Opaque, Record, Sparse, Table
 
 
 class Problem(NamedTuple):
@@ -25,8 +25,8 @@ def kind_of(value: Any) -> str:
         return "a Series" if value.is_series else "a DataFrame"
     if isinstance(value, Opaque):
         return repr(value)
-    if isinstance(value, Record):
-        return f"a {value.name}"
+    if isinstance(value, Record | Member):
+        return f"a {value.name if isinstance(value, Record) else value.kind}"
     names = {str: "text", bool: "True or False", type(None): "None", Sparse: "a sparse array"}
     names |= dict.fromkeys((int, float), "one number") | {complex: "a complex number"}
     return names.get(type(value), f"a {type(value).__name__}")

@@ -1,12 +1,14 @@
-"""Give a dataclass or a named tuple that has crossed its class again."""
+"""Give a dataclass, a named tuple or an Enum's member that has crossed its class again."""
 
 import dataclasses
+import enum
 import functools
+import operator
 from collections import namedtuple
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from .values import FieldTuple, Record
+from .values import FieldTuple, Member, Record
 
 
 def field_names(kind: Any) -> list[str] | None:
@@ -47,3 +49,12 @@ def record_of(record: Record | FieldTuple, classes: Mapping[str, Any]) -> Any:
     for name, value in fields.items():
         object.__setattr__(made, name, value)
     return made
+
+
+def member_of(member: Member, classes: Mapping[str, Any], value: Any = None) -> Any:
+    """Without an Enum of that name, its value or its name must do."""
+    kind = classes.get(member.kind)
+    members: Any = kind.__members__ if isinstance(kind, enum.EnumMeta) else {}
+    if members and all(name in members for name in member.name.split("|")):
+        return functools.reduce(operator.or_, map(members.get, member.name.split("|")))
+    return member if value is None else value

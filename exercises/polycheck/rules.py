@@ -16,3 +16,4 @@ class Rules:
     form_only: bool = False
     prints: bool = False
     ordered: bool | None = None
+    ties_any_way: bool = False

@@ -1,11 +1,13 @@
 """Compare two tables by their labels."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from .arrays import as_array
+from .frames import items_of
 from .labels import order_by_content, order_of
 from .problems import OTHER_VALUE, OUT_OF_ORDER, Problem
 from .rules import Rules
@@ -38,17 +40,35 @@ def table_difference(differ: Differ, expected: Table, got: Table, rules: Rules) 
         return in_order(None)
     by_label = order_of(expected.rows, got.rows)
     if by_label is not None and not in_order(by_label):
-        return OUT_OF_ORDER if rules.ordered and by_label != sorted(by_label) else None
-    is_numbered = expected.is_unlabelled and got.has_plain_rows and cells
-    if is_numbered and not in_order(order_by_content(expected.cells, cells)):
-        if rules.ordered is False:
-            return None
-        if in_order(None):
-            return OUT_OF_ORDER
+        return order_problem(by_label, expected.cells, rules)
+    # A Series that is numbered from 0 may be so for a reason, as counts by weekday are.
+    if expected.is_numbered and not expected.is_series and got.has_plain_rows and cells:
+        by_content = order_by_content(expected.cells, cells)
+        if not in_order(by_content):
+            if rules.ordered is False:
+                return None
+            if got.is_unlabelled:
+                return order_problem(by_content, expected.cells, replace(rules, ordered=True))
     if by_label is None or not in_order(None):
         wanted, found = show(expected.rows, 200), show(got.rows, 200)
         return Problem("shape", f"Expected the row labels {wanted}, but got {found}.")
     return in_order(by_label)
+
+
+def order_problem(order: list[int], columns: list[Any], rules: Rules) -> Problem | None:
+    """`order` tells where each expected row is. The columns are the expected ones."""
+    if not rules.ordered or order == sorted(order):
+        return None
+    keys = [key for key in map(items_of, columns) if rules.ties_any_way and _is_sorted(key)]
+    is_among_ties = all(key[row] == key[place] for key in keys for row, place in enumerate(order))
+    return None if keys and is_among_ties else OUT_OF_ORDER
+
+
+def _is_sorted(column: list[Any]) -> bool:
+    try:
+        return bool(column[0] != column[-1] and sorted(column) in (column, column[::-1]))
+    except (TypeError, ValueError):
+        return False
 
 
 def _column_differs(differ: Differ, expected: Any, got: Any, rules: Rules) -> bool:

@@ -1,6 +1,6 @@
 """What a result is judged as, where Python and numpy have no plain type for it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -72,6 +72,17 @@ class FieldTuple(tuple[Any, ...]):
         return made
 
 
+@dataclass(frozen=True)
+class Member:
+    """One of an Enum's."""
+
+    kind: str = field(compare=False)
+    name: str
+
+    def __repr__(self) -> str:
+        return f"{self.kind}.{self.name}"
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """A DataFrame, or a Series with its one column. Reading it needs no pandas."""
@@ -81,6 +92,7 @@ class Table:
     columns: list[Any]
     cells: list[Any]  # an array or a list for each column, with NaN for whatever is missing
     row_names: list[Any]
+    is_numbered: bool  # by pandas itself, for want of labels
     packed: Any
 
     @property

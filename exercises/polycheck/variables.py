@@ -12,7 +12,7 @@ from .packing import pack
 from .problems import kind_of
 from .rules import Rules
 from .unpacking import unpack
-from .values import Opaque, Record, Sparse, Table
+from .values import Member, Opaque, Record, Sparse, Table
 
 
 def emptied(value: Any) -> Any:
@@ -20,10 +20,12 @@ def emptied(value: Any) -> Any:
     if isinstance(value, Table):
         nothing: Any = ([None], [("", [], None)])
         columns = ([None], [("", [0], None)]) if value.is_series else nothing
-        parts = value.is_series, nothing, columns, nothing[1] * value.is_series
+        parts = value.is_series, nothing, columns, nothing[1] * value.is_series, True
         return unpack(["table", *map(pack, parts)])
     if isinstance(value, Record):
         return Record(value.name, {})
+    if isinstance(value, Member):
+        return Member(value.kind, "")
     if isinstance(value, dt.date):
         return dt.date.min
     if isinstance(value, list | tuple | Sparse) or hasattr(value, "shape"):

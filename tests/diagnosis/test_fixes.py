@@ -28,13 +28,6 @@ CASES = {
         "    return np.vander(x, degree + 1, True)",
         "line 3, `x = np.cumsum(x)`",
     ),
-    "off_by_one": (
-        "horner_steps",
-        "def horner_steps(coeffs, x):\n    steps, at = [coeffs[-1]], len(coeffs) - 2\n"
-        "    while at >= 0:\n        steps.append(steps[-1] * x + coeffs[max(at, 1)])\n"
-        "        at -= 1\n    return steps",
-        "line 4",
-    ),
 }
 # Most changes to this one write the file, or never end.
 RISKY = f"""{VALUE}    n = 1

@@ -8,6 +8,7 @@ from courses import Notebook, cell, configure, graded_cell
 
 WEEK = "kinds"
 IMPORTS = """import datetime as dt
+import enum
 from collections import namedtuple
 from dataclasses import dataclass
 
@@ -27,6 +28,10 @@ class Point:
         return abs(self.x) + abs(self.y)
 
 
+class Move(enum.Enum):
+    ROCK, PAPER, SCISSORS = range(3)
+
+
 cars = pd.read_csv("data/cars.csv")
 """
 HELPERS = """import datetime as dt
@@ -36,7 +41,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.base import clone
-from solutions.kinds import Point
+from solutions.kinds import Move, Point
 
 from polygrade.checks import Function, Variable
 

@@ -1,6 +1,7 @@
 """Values of every kind that can cross, as real libraries make them."""
 
 import datetime as dt
+import enum
 from collections import namedtuple
 from dataclasses import dataclass
 from decimal import Decimal
@@ -11,6 +12,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+Move = enum.Enum("Move", "ROCK PAPER")
+Right = enum.Flag("Right", "READ WRITE")
 Pair = namedtuple("Pair", "left right")
 
 
@@ -66,6 +69,7 @@ ARRAYS = [
 ]
 PLAIN = [
     2 + 0j,
+    {Move.ROCK: Right.READ | Right.WRITE},
     -(10**30),
     Fraction(10**30, 3),
     Decimal("0.10"),

@@ -1,29 +1,35 @@
 """What agrees with what."""
 
 import datetime as dt
+import signal
+from fractions import Fraction
 
 import numpy as np
 import pandas as pd
 import pytest
-from samples_of_values import EVERYTHING, Pair, Point
+from samples_of_values import EVERYTHING, Move, Pair, Point
 from scipy import sparse
 
 from polycheck.answers import Form
-from polycheck.calls import Observed
+from polycheck.calls import unpack_result
 from polycheck.compare import difference
 from polycheck.packing import pack
 from polycheck.rules import Rules
 from polycheck.unpacking import unpack
+from polygrade.grader.judge.collect import import_solutions
+from polygrade.grader.judge.origin import with_row_order
+from polygrade.model.assignment import HiddenChecks
 
 NUMBERED = pd.DataFrame({"a": [1.0, 2.0, 3.0], "b": ["x", None, "z"]})
 LABELLED = NUMBERED.set_axis(["u", "v", "w"])
 REORDERED = NUMBERED.iloc[::-1].reset_index(drop=True)
+TIED = pd.DataFrame({"sold": [9, 9, 4], "shop": ["b", "c", "a"]})
 DAY = dt.date(2024, 1, 2)
 
 
 def problem(expected, got, **rules):
     found = difference(
-        Observed(unpack(pack(expected))), Observed(unpack(pack(got))), Rules(**rules)
+        *(unpack_result([pack(v), None, False]) for v in (expected, got)), Rules(**rules)
     )
     return found and found.kind
 
@@ -84,6 +90,21 @@ CASES = [
     ([1, 0], np.array([True, False]), {}, None),
     (True, 1, {"typed": True}, "container"),
     (True, 2, {}, "shape"),
+    (Fraction(1, 3), 1 / 3, {}, None),
+    (Fraction(1, 3), 1 / 3, {"typed": True}, "container"),
+    (3**40, 3.0**40, {"typed": True}, "container"),
+    ({-1 + 2j, -1 - 2j}, set(np.roots([1, 2, 5])), {}, None),
+    ({(0.0, 1.0), 5}, {(1e-12, 1.0004), 5}, {"rtol": 1e-3}, None),
+    ({1j, 2j}, {1j, -2j}, {}, "value"),
+    ({"a": 1, "b": 2}, {"b": 2, "a": 1}, {}, None),
+    ({"a": 1, "b": 2}, {"b": 2, "a": 1}, {"ordered": True}, "order"),
+    (pd.Series([5, 3, 1]), pd.Series([1, 3, 5]), {"ordered": False}, "value"),
+    (TIED, TIED.iloc[[1, 0, 2]], {"ordered": True}, "order"),
+    (TIED, TIED.iloc[[1, 0, 2]], {"ordered": True, "ties_any_way": True}, None),
+    (TIED, TIED.iloc[[0, 2, 1]], {"ordered": True, "ties_any_way": True}, "order"),
+    (Move.ROCK, Move.PAPER, {}, "value"),
+    (Move.ROCK, "ROCK", {}, "shape"),
+    (5, signal.Signals(5), {}, None),
 ]
 
 
@@ -109,3 +130,27 @@ def test_a_question_may_be_answered_with_pandas():
     assert read(Form("array", dimensions=2), [LABELLED.a]).tolist() == [[1, 2, 3]]
     assert read(Form("choice", "AB", many=True), NUMBERED.columns) == ["A", "B"]
     assert read(Form("choice", "AB", many=True), frozenset("B")) == ["B"]
+
+
+@pytest.mark.parametrize(
+    ("code", "ordered", "ties_any_way"),
+    [
+        ("t.groupby('a').sum()", None, False),
+        ("t.sort_values('a')", True, True),
+        ("t.sort_values(['a', 'b'])", True, False),
+        ("t.sort_values('a', kind='stable')", True, False),
+        ("t.groupby('a').sum().nlargest(3, 'b').reset_index()", True, True),
+        ("t.sort_values('b').groupby('a').median()", None, False),
+        ("t.groupby('a').sum().reset_index()", False, False),
+        ("t.dropna().reset_index(drop=True)", None, False),
+        ("pd.merge(t, t, on='a')", False, False),
+    ],
+)
+def test_the_reference_tells_whether_order_counts(tmp_path, code, ordered, ties_any_way):
+    (tmp_path / "solutions").mkdir()
+    (tmp_path / "solutions" / "__init__.py").write_text(f"def f(t):\n    return {code}\n")
+    solutions = import_solutions(HiddenChecks(str(tmp_path), []))
+    assert with_row_order(Rules(), "f", solutions) == Rules(
+        ordered=ordered, ties_any_way=ties_any_way
+    )
+    assert with_row_order(Rules(ordered=False), "f", solutions).ordered is False

@@ -3,7 +3,7 @@
 import pytest
 from kinds import KINDS, VARIABLES, WEEK, Kind, kinds_course
 
-from courses import Notebook, grade, polygrade
+from courses import Notebook, edit_file, grade, polygrade
 from students import kernel
 
 
@@ -61,11 +61,18 @@ def test_the_course_verifies(course):
 REFERENCE = "def f(x):\n    return x"
 UNCROSSABLE = [
     (REFERENCE, "[(object(),)]", "", "example of f, an object of the type object cannot be sent"),
-    ("def f(x):\n    return Ridge()", "[(1,)]", "", "gives a Ridge, which is not data"),
+    ("def f(x):\n    return Ridge()", "[(1,)]", "", "type Ridge, which cannot be compared"),
     (REFERENCE, "[(1,)]", "student(np.zeros((2001, 2000)))", "check of f, the arguments are more"),
     (REFERENCE, "[(1,)]", "import solutions\nstudent(solutions.f)", "f is part of the answers"),
     (REFERENCE, "[(1,)]", "n = []\nstudent(lambda x: n.append(x))", "changes n"),
     (REFERENCE, "[1]", "", "write (1,), not 1"),
+    (REFERENCE, "[(1,)]", "student.agrees([SALES])", "must be a tuple of arguments"),
+    (
+        f"class Own: ...\n{REFERENCE}",
+        "[(1,)]",
+        "from solutions.kinds import Own\nstudent(Own)",
+        "class Own",
+    ),
 ]
 
 
@@ -74,3 +81,41 @@ def test_what_cannot_cross_is_refused_at_build(tmp_path, reference, examples, ch
     course = kinds_course(tmp_path, {"f": Kind(reference, examples, check, "", "")})
     error = polygrade(course, "build", ok=False).stderr
     assert said in error and f"checks/{WEEK}" in error
+
+
+def test_a_check_that_pytest_would_pass_over_is_refused(tmp_path):
+    course = kinds_course(tmp_path, {"f": Kind(REFERENCE, "[(1,)]", "student(2)", "", "")})
+    edit_file(
+        course / "autograder" / "checks" / WEEK / "test_kinds.py", "def test_f", "def check_f"
+    )
+    assert "check_f would never run" in polygrade(course, "build", ok=False).stderr
+
+
+def test_verify_finds_what_a_comparison_cannot_see(tmp_path):
+    typed = "def f(t: Frame):\n    return solutions.f(t)"
+    kinds = {
+        "f": Kind(
+            "def f(t):\n    return t[['sold', 'shop', 'price']]",
+            "[(SALES,)]",
+            "student.agrees([(sales(rng),)])",
+            "",
+            "",
+        ),
+        "by_origin": Kind("by_origin = 0.5**40", "", "", "", ""),
+    }
+    master = kinds_course(tmp_path, kinds) / "source" / WEEK
+    Notebook.read(master / f"{WEEK}.ipynb").answer("f", typed).save(master)
+    said = polygrade(tmp_path, "verify", "--secrets", 1, ok=False).stdout
+    assert "f: handing back its first argument gets full marks" in said
+    assert "by_origin: twice its value gets full marks" in said
+    assert "the first line of f uses Frame" in said
+
+
+def test_a_failed_class_is_named_to_what_uses_it(course, rows):
+    notebook = Notebook.read(course / "submitted" / "right" / WEEK / f"{WEEK}.ipynb")
+    notebook.answer("Stack", KINDS["Stack"].wrong)
+    notebook.answer("countdown", "def countdown(n):\n    print(Stack())")
+    notebook.save(course / "submitted" / "user" / WEEK)
+    assert (
+        "It uses your `Stack`, which did not pass" in grade(course)["user"]["countdown"]["message"]
+    )

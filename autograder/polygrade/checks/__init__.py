@@ -37,13 +37,19 @@ class Exercise:
         self.name = name
         self.mistakes: dict[str, Mistake] = {}
         self.correct_answers: list[Any] = []
+        self.tests: list[Any] = []
         declared.append(self)
 
-    def check(self, *, weight: float = 1) -> pytest.MarkDecorator:
+    def check(self, test: Any = None, *, weight: float = 1) -> Any:
         """Mark a pytest test as one of this exercise's hidden checks."""
         if not weight > 0:
             raise ValueError("a check's weight must be above 0")
-        return pytest.mark.exercise(self.name, weight=weight)
+
+        def mark(test: Any) -> Any:
+            self.tests.append(test)
+            return pytest.mark.exercise(self.name, weight=weight)(test)
+
+        return mark(test) if test else mark
 
     def correct(self, answer: Any) -> Any:
         """Another right answer, which `verify` proves to get full marks."""

@@ -5,7 +5,7 @@ import itertools
 import random
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from types import FunctionType, ModuleType
 from typing import Any
@@ -40,8 +40,9 @@ def pack_case(case: Any, is_answer: Callable[[Any], bool]) -> Any:
     """From a tuple of arguments, or a function that takes the answer. Raises CannotCross."""
     if isinstance(case, FunctionType):
         return ["use", pack_sent(case, is_answer)]
-    if isinstance(case, str) or not hasattr(case, "__iter__"):
-        raise CannotCross(f"a case must be a tuple of arguments: write ({case!r},), not {case!r}")
+    if isinstance(case, str) or hasattr(case, "keys") or not hasattr(case, "__iter__"):
+        one = repr(case) if isinstance(case, int | float) else "value"
+        raise CannotCross(f"a case must be a tuple of arguments: write ({one},), not {one}")
     return pack_sent(tuple(case), is_answer)
 
 
@@ -51,6 +52,18 @@ def pack_sent(value: Any, is_answer: Callable[[Any], bool]) -> Any:
         return _Sender(is_answer).packer.pack(value)
     except (TooLarge, RecursionError):
         raise CannotCross(f"the arguments are {OVERSIZED}") from None
+
+
+def given_classes(packed: Any) -> Iterator[str]:
+    """The classes that a case expects the notebook to have."""
+    match packed:
+        case "sent", name, ("given class", _):
+            yield name
+        case "array", *_:
+            pass
+        case list():
+            for part in packed:
+                yield from given_classes(part) if type(part) is list else ()
 
 
 class _Sender:
@@ -83,6 +96,8 @@ class _Sender:
                 "record class",
                 (value.__name__, fields, issubclass(value, tuple)),
             )
+        if isinstance(value, type) and not self._is_answer(value):
+            return value.__name__, "given class", (value.__name__, value.__module__)
         name = getattr(value, "__name__", "")
         home = name if isinstance(value, ModuleType) else getattr(value, "__module__", None) or ""
         if self._is_answer(value) or (name and home.partition(".")[0] == "solutions"):

@@ -99,7 +99,8 @@ def run_verify(course: Course, asked: list[str] | None, secrets: int, sandbox: S
             if proved[level] or not assignment.checks:
                 sound[level] = assignment
         for level, problem in rehearse(course, sound, runner):
-            remarks[level].append(Remark(problem))
+            is_told = "Grader fault" in problem and any(r.is_problem for r in remarks[level])
+            remarks[level] += [] if is_told else [Remark(problem)]
     checked = [level for level in sound if proved[level]]
     stale = [level for level in checked if not is_built(course, sound[level])]
     # What students are given changes only to something that was proved.

@@ -11,9 +11,11 @@ from polycheck.trials import objects_in
 from polycheck.unpacking import unpack
 from polycheck.variables import emptied
 from polygrade.checks import Function, Question, Tried, Variable
+from polygrade.checks.sending import given_classes
 from polygrade.course.freeze_examples import freeze_examples
 from polygrade.grader.judge.suite import Suite, quietly
 from polygrade.model.assignment import Assignment, Marking, Runs
+from polygrade.model.code import bound_in_cell
 from polygrade.model.errors import BrokenCheck, CannotCross, PolygradeError
 
 
@@ -41,7 +43,7 @@ def freeze(assignment: Assignment, suite: Suite, with_answers: bool = False) -> 
                 frozen = _question(exercise, suite, with_answers or not has_points)
             else:
                 raise PolygradeError(f"no check file declares the exercise {name}.")
-            _require_crossing(suite, name)
+            _require_crossing(assignment, suite, name)
             exercises[name] = {"graded": has_points, **frozen} | (
                 {"is_self_study": True} if with_answers else {}
             )
@@ -66,15 +68,22 @@ def _outline(assignment: Assignment) -> dict[str, Any]:
     }
 
 
-def _require_crossing(suite: Suite, name: str) -> None:
+def _require_crossing(assignment: Assignment, suite: Suite, name: str) -> None:
     """Refuse now what would otherwise keep every student's mark waiting."""
-    if isinstance(suite.exercises[name], Tried):
-        try:
-            suite.trials(name)
-        except CannotCross as error:
-            raise PolygradeError(f"in a check of {name}, {error}.") from None
-        except BrokenCheck:
-            pass  # `verify` reports these
+    if not isinstance(exercise := suite.exercises[name], Tried):
+        return
+    try:
+        cases = [*exercise.examples, *(trial.arguments for trial in suite.trials(name))]
+    except CannotCross as error:
+        raise PolygradeError(f"in a check of {name}, {error}.") from None
+    except BrokenCheck:
+        return  # `verify` reports these
+    for kind in set(given_classes(cases)):
+        if not any(kind in bound_in_cell(cell.solved_source) for cell in assignment.cells):
+            raise PolygradeError(
+                f"a case of {name} uses the class {kind}, which the notebook does not have. Give "
+                "it to students in a setup cell, or define it inside a case that is a function."
+            )
 
 
 def _variable(variable: Variable, reference: Any, with_answer: bool) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """An instructor's slips in setting an exercise, each told with its file and its cause."""
 
 import ast
+import builtins
 import difflib
 import re
 from collections.abc import Iterable, Iterator
@@ -12,7 +13,7 @@ from polygrade.course.remarks import Remark
 from polygrade.grader.judge.student import expected_result
 from polygrade.grader.judge.suite import Suite, quietly
 from polygrade.model.assignment import Assignment, MasterCell
-from polygrade.model.code import bound_names, defined_names, statements
+from polygrade.model.code import bound_names, defined_names, statements, used_names
 from polygrade.model.errors import BrokenCheck, CannotCross
 from polygrade.system.terminal import shortest
 
@@ -51,6 +52,13 @@ def misnamed(assignment: Assignment, suite: Suite) -> Iterator[Remark]:
     given = {name for cell in code for name in _names_in(cell.released.source)}
     for name in (name for name in asked if isinstance(suite.exercises[name], Function)):
         master = _master(assignment, name)
+        headers = (_header_names(name, cell.released.source) for cell in code if cell.is_answer)
+        has_star = any("import *" in cell.solved_source for cell in code)
+        if (lacking := set().union(*headers) - solved - set(dir(builtins))) and not has_star:
+            yield Remark(
+                f"{master}: the first line of {name} uses {min(lacking)}, which students "
+                "do not have. Import it in the setup cell."
+            )
         if name not in solved:
             others = (n for c in code if c.is_answer for n in defined_names(c.solved_source))
             hint = _instead(name, set(others) - set(asked), "An answer cell defines")
@@ -118,6 +126,18 @@ def _instead(name: str, spare: Iterable[str], lead: str) -> str:
     names = sorted(spare)
     close = names if len(names) == 1 else difflib.get_close_matches(name, names, 1)
     return f" {lead} {close[0]}: should they be the same?" if close else ""
+
+
+def _header_names(name: str, source: str) -> set[str]:
+    """Those that are looked up when a function or a class is defined."""
+    own = [statement for statement in statements(source) if name in bound_names(statement)]
+    parts: list[Any] = []
+    for node in (node for statement in own for node in ast.walk(statement)):
+        if isinstance(node, ast.FunctionDef):
+            parts += [node.args, node.returns, *node.decorator_list]
+        elif isinstance(node, ast.ClassDef):
+            parts += [*node.bases, *node.decorator_list]
+    return set().union(*map(used_names, filter(None, parts)))
 
 
 def _names_in(source: str) -> set[str]:

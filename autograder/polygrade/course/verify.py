@@ -12,12 +12,11 @@ from typing import Any
 import numpy as np
 
 from polycheck.findings import DONE, Finding
-from polycheck.packing import pack
 from polycheck.public import judge as self_check
-from polycheck.unpacking import unpack
 from polygrade.checks import Exercise, Function, Question
 from polygrade.course.freeze import freeze
 from polygrade.course.mutation.survivors import survivors
+from polygrade.course.non_answers import stub, unearned
 from polygrade.course.remarks import Remark
 from polygrade.course.settings import Course
 from polygrade.course.slips import declaring_file, misnamed, unbuildable
@@ -135,7 +134,7 @@ def _try_mutants(
     suite: Suite, exercise: Function, secrets: list[str], limits: RunLimits, scratch: Path
 ) -> _Tried:
     suite.use_seed(secrets[0])
-    suite.judge(exercise.name, LocalSubject(_stub))  # which raises if the checks are broken
+    suite.judge(exercise.name, LocalSubject(stub))  # which raises if the checks are broken
     remarks, count = survivors(suite, exercise, secrets, limits, scratch)
     return _Tried(remarks, mutants=count)
 
@@ -175,14 +174,6 @@ def _other_answers(suite: Suite, exercise: Exercise) -> list[Any]:
     return [*exercise.correct_answers, rounded, rounded.tolist(), str(rounded.tolist())]
 
 
-def _stub(*_: object) -> None:
-    raise NotImplementedError
-
-
-def _blank_answers(exercise: Exercise) -> list[Any]:
-    return [_stub, lambda *_: None] if isinstance(exercise, Function) else [..., None]
-
-
 def _grading_problems(
     suite: Suite, exercise: Exercise, mistakes: dict[str, Verdict]
 ) -> Iterator[str]:
@@ -193,25 +184,12 @@ def _grading_problems(
         if (verdict := judge(answer)).share != 1:
             failed = [check.label for check in verdict.checks if not check.passed]
             yield f"the correct answer {_label(answer)} loses marks on {failed}: {verdict.message}"
-    if any(judge(answer).share for answer in _blank_answers(exercise)):
-        yield "the stub earns marks"
+    yield from unearned(exercise, suite.reference(exercise.name), lambda a: judge(a).share)
     for name, verdict in mistakes.items():
         if verdict.share == 1:
             yield f"the mistake {name} gets full marks"
         elif verdict.mistake != name:
             yield f"the mistake {name} is diagnosed by the grader as {verdict.mistake}"
-    if isinstance(exercise, Function) and judge(_memorised(suite, exercise)).share == 1:
-        yield "returning the public examples' values gets full marks"
-
-
-def _memorised(suite: Suite, exercise: Function) -> Any:
-    reference = suite.reference(exercise.name)
-
-    def from_memory(*arguments: Any) -> Any:
-        known = pack(arguments) in exercise.examples
-        return reference(*(arguments if known else unpack(exercise.examples[0])))
-
-    return from_memory
 
 
 def _self_check_problems(suite: Suite, exercise: Exercise, frozen: dict[str, Any]) -> Iterator[str]:
@@ -220,7 +198,9 @@ def _self_check_problems(suite: Suite, exercise: Exercise, frozen: dict[str, Any
 
     for answer in (suite.reference(exercise.name), *_other_answers(suite, exercise)):
         if judge(answer).outcome not in DONE:
-            yield f"the correct answer {_label(answer)} fails the self-check"
+            is_reference = answer is suite.reference(exercise.name)
+            cause = ". Does it draw random numbers of its own? Pass it a Generator" * is_reference
+            yield f"the correct answer {_label(answer)} fails the self-check{cause}"
     for name in (mistake["name"] for mistake in frozen["mistakes"]):
         if (named := judge(exercise.mistakes[name].answer).mistake) != name:
             yield f"the mistake {name} is diagnosed by the self-check as {named}"

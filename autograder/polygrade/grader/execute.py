@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from polygrade.checks import Function, Tried
 from polygrade.grader.corrections import Correction
 from polygrade.grader.judge.confined import ConfinedSubject
 from polygrade.grader.judge.lender import Lender
@@ -15,7 +16,7 @@ from polygrade.grader.judge.warned import warnings_in
 from polygrade.grader.repair import Placed
 from polygrade.model import limits
 from polygrade.model.assignment import Marking, Runs
-from polygrade.model.code import missing_name
+from polygrade.model.code import defined_names, missing_name
 from polygrade.model.errors import BrokenCheck
 from polygrade.model.marks import Outcome, Verdict, fault_verdict
 from polygrade.model.obstacles import Obstacle
@@ -52,6 +53,7 @@ def execute(
 ) -> Execution:
     execution = Execution()
     on_loan: dict[str, Callable[..., Any]] = {}
+    failed: set[str] = set()
     for position, item in enumerate(placed):
         master, source = item.master, item.cell.source
         if item.cell.type != "code" or not source.strip():
@@ -67,11 +69,29 @@ def execute(
         if suite and master and master.item and master.item.marking is Marking.CHECKS:
             name = master.grade_id
             verdict, obstacles = _judge(name, suite, session, on_loan)
+            if verdict.outcome in (Outcome.WRONG, Outcome.RAISED, Outcome.NOT_ATTEMPTED):
+                is_lent_to = isinstance(suite.exercises[name], Function)
+                as_they_are = failed - on_loan.keys() if is_lent_to else failed
+                verdict = _with_helpers_named(verdict, name, placed[:position], as_they_are)
             execution.verdicts[position] = verdict
             execution.obstacles[position] = [*execution.obstacles.get(position, []), *obstacles]
             if verdict.share not in (1, None) and suite.can_lend(name):
                 on_loan[name] = suite.reference(name)
+            if verdict.share not in (1, None) and isinstance(suite.exercises[name], Tried):
+                failed.add(name)
     return execution
+
+
+def _with_helpers_named(
+    verdict: Verdict, name: str, above: list[Placed], failed: set[str]
+) -> Verdict:
+    """Nothing could stand in for these, so the fault may be theirs."""
+    sources = [item.cell.source for item in above if failed and item.by_student]
+    own = next((source for source in reversed(sources) if name in defined_names(source)), "")
+    if used := " and ".join(f"`{n}`" for n in sorted(failed & set(re.findall(r"\w+", own)))):
+        message = f"{verdict.message} It uses your {used}, which did not pass. Fix that first."
+        return replace(verdict, message=message)
+    return verdict
 
 
 def _role(item: Placed) -> Role:

@@ -64,7 +64,10 @@ def _with_each(case: Any, at: int, values: Iterator[Any]) -> Iterator[Any]:
 
 def _plain(packed: Any) -> Any:
     """None for what is not a number, text or a container of these."""
-    if not isinstance(packed, list) or packed[0] in ("list", "tuple", "array"):
+    is_unsigned = isinstance(packed, list) and packed[0] == "array" and "u" in packed[1]
+    if not isinstance(packed, list) or (
+        packed[0] in ("list", "tuple", "array") and not is_unsigned
+    ):
         with contextlib.suppress(ValueError):
             return unpack(packed)
     return None

@@ -6,6 +6,7 @@ import importlib.machinery
 import importlib.util
 import inspect
 import os
+import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -21,6 +22,7 @@ from polygrade import checks
 from polygrade.checks.sending import SecretGenerator
 from polygrade.model.assignment import HiddenChecks
 from polygrade.model.errors import BrokenCheck
+from polygrade.system.terminal import shortest
 
 _UNUSED_PLUGINS = (
     "cacheprovider capture doctest faulthandler junitxml legacypath logging pastebin setuponly "
@@ -56,6 +58,18 @@ class Collected:
             except Exception as error:
                 self.errors.append(f"{type(error).__name__}: {error}")
         self.declared = list(checks.declared)
+        self.errors += [] if self.errors else self._never_run()
+
+    def _never_run(self) -> list[str]:
+        items = (check.item for found in self.checks.values() for check in found if check.item)
+        collected = {inspect.unwrap(item.function) for item in items}
+        return [
+            f"{shortest(Path(inspect.getfile(test)))}:{test.__code__.co_firstlineno}: the check "
+            f"{test.__name__} would never run. Its name must start with test_, and be no other's"
+            for exercise in self.declared
+            for test in map(inspect.unwrap, exercise.tests)
+            if inspect.isfunction(test) and test not in collected
+        ]
 
     def _collect(self, folder: Path) -> None:
         options = [str(folder), "--assert=plain", "--import-mode=importlib"]
@@ -95,9 +109,8 @@ class Collected:
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
-            self.errors.append(
-                f"{report.nodeid}: {report.longreprtext.splitlines()[-1][1:].strip()}"
-            )
+            said = report.longreprtext.splitlines()[-1][1:].strip()
+            self.errors.append(f"{report.nodeid}: {re.sub(r'^polygrade[.a-zA-Z]+: ', '', said)}")
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_makereport(

@@ -10,9 +10,9 @@ import numpy as np
 from polycheck.arrays import as_sparse, entries_of, without_labels
 from polycheck.frames import items_of
 from polycheck.labels import order_of
-from polycheck.records import record_of
+from polycheck.records import member_of, record_of
 from polycheck.unpacking import live_sparse, rebuild
-from polycheck.values import FieldTuple, Opaque, Printed, Record, Sparse, Table
+from polycheck.values import FieldTuple, Member, Opaque, Printed, Record, Sparse, Table
 
 Path = tuple[tuple[str, Any], ...]
 
@@ -53,6 +53,8 @@ class Handing:
                 }
                 kind = Record if isinstance(expected, Record) else FieldTuple.of
                 return record_of(kind(expected.name, made), self.classes)
+            case Member():
+                return member_of(got, self.classes)
             case Table():
                 return self._table(expected, got)
             case Sparse():

@@ -3,12 +3,16 @@
 import ast
 import inspect
 import sys
+from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 
+from polycheck.rules import Rules
 from polygrade.model.code import bound_names, defined_names, needed_statements, used_names
 
-_SORTS = {"nlargest", "nsmallest", "sort_index", "sort_values"}
+_SORTS = {"argsort", "nlargest", "nsmallest", "sort_index", "sort_values"}
+_REGROUPS = {"crosstab", "groupby", "pivot", "pivot_table", "resample"}
+_RENUMBERS = {"melt", "merge"}
 
 
 def home_source(name: str, solutions: ModuleType) -> str:
@@ -45,11 +49,26 @@ def _changes(statement: ast.stmt, variables: set[str]) -> bool:
     return not (bound_names(statement) or is_guard) and bool(used_names(statement) & variables)
 
 
-def sorts_rows(name: str, solutions: ModuleType) -> bool:
-    """Whether a reference puts a table's rows in order."""
-    if "pandas" not in sys.modules or not hasattr(solutions, name):
-        return False
-    nodes = (
-        node for part in making({name}, home_source(name, solutions)) for node in ast.walk(part)
-    )
-    return any(isinstance(node, ast.Attribute) and node.attr in _SORTS for node in nodes)
+def with_row_order(rules: Rules, name: str, solutions: ModuleType) -> Rules:
+    """Unless the exercise says, the reference's last word on the order of rows decides."""
+    if rules.ordered is not None or "pandas" not in sys.modules or not hasattr(solutions, name):
+        return rules
+    nodes = (n for part in making({name}, home_source(name, solutions)) for n in ast.walk(part))
+    calls = [n for n in nodes if isinstance(n, ast.Call) and isinstance(n.func, ast.Attribute)]
+    ordered, is_one_key = None, False
+    for call in sorted(calls, key=lambda call: (call.end_lineno, call.end_col_offset)):
+        method, options = getattr(call.func, "attr", ""), {k.arg for k in call.keywords}
+        if method in _SORTS:
+            parts = (part for value in (*call.args, *call.keywords) for part in ast.walk(value))
+            has_several = any(isinstance(part, ast.List) and part.elts[1:] for part in parts)
+            is_one_key = not (ordered or has_several or "kind" in options)
+            ordered = True
+        elif method in _REGROUPS:
+            ordered = False if "as_index" in options else None
+        elif method in _RENUMBERS or (method, ordered, options & {"drop"}) == (
+            "reset_index",
+            None,
+            set(),
+        ):
+            ordered = False
+    return replace(rules, ordered=ordered, ties_any_way=bool(ordered) and is_one_key)

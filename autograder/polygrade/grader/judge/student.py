@@ -21,6 +21,7 @@ from polygrade.grader.judge.local import LocalSubject
 from polygrade.grader.judge.subject import Subject
 from polygrade.model.errors import BrokenCheck, CannotCross
 
+EXPECTING_ERRORS = "To ask for an error, list it in `raises=` and pass the input to `agrees`"
 # Python itself asks for these errors, in `hasattr` and at the end of a loop.
 _PROTOCOL_ERRORS = {"getattr": AttributeError, "next": StopIteration}
 
@@ -34,7 +35,9 @@ def expected_result(exercise: Tried, reference: Any, case: Any) -> Observed:
 
 def _usable(result: Observed, raises: list[str]) -> Observed:
     if result.error and result.error.types[0] not in raises:
-        raise BrokenCheck(f"the reference raised {result.error.types[0]}: {result.error.message}")
+        said = f"the reference raised {result.error.types[0]}: {result.error.message}"
+        is_deliberate = result.error.types[0] == "ValueError"
+        raise BrokenCheck(said + f". {EXPECTING_ERRORS}" * is_deliberate)
     if result.cells > MOST_CELLS + 10_000 or TOO_LARGE in objects_in(result.value):
         raise CannotCross(f"the reference's result is {OVERSIZED}")
     return result
@@ -44,9 +47,12 @@ def _require_data(exercise: Tried, result: Observed) -> None:
     if objects := objects_in(result.value):
         name = exercise.name
         use = name if isinstance(exercise, Variable) else f"{name}(...)"
+        kind = objects[0].description
+        uses = {"generator": f"list({use})", "function": f"{use}(...)"}
+        example = f"lambda {name}: {uses.get(kind, f'{use}.something')}"
         raise CannotCross(
-            f"the reference gives a {objects[0].description}, which is not data and cannot be "
-            f"compared. Write a case that uses it, as in `lambda {name}: {use}.some_method(...)`"
+            f"the reference gives an object of the type {kind}, which cannot be compared as data. "
+            f"Write a case that uses it, as in `{example}`"
         )
 
 

@@ -29,8 +29,8 @@ from polygrade.grader.judge.diagnosis import (
     sketches_of,
 )
 from polygrade.grader.judge.local import LocalSubject
-from polygrade.grader.judge.origin import sorts_rows
-from polygrade.grader.judge.student import QuestionStudent, TriedStudent
+from polygrade.grader.judge.origin import with_row_order
+from polygrade.grader.judge.student import EXPECTING_ERRORS, QuestionStudent, TriedStudent
 from polygrade.grader.judge.subject import Subject, Undefined
 from polygrade.model.assignment import Assignment
 from polygrade.model.errors import BrokenCheck, PolygradeError
@@ -53,9 +53,9 @@ class Suite:
         for exercise in self._collected.declared:
             if self.exercises.setdefault(exercise.name, exercise) is not exercise:
                 self.errors.append(f"{exercise.name} is declared twice")
-            if isinstance(exercise, Tried) and exercise.rules.ordered is None:
-                is_sorted = sorts_rows(exercise.name, self._collected.solutions)
-                exercise.rules = replace(exercise.rules, ordered=is_sorted or None)
+            if isinstance(exercise, Tried):
+                solutions = self._collected.solutions
+                exercise.rules = with_row_order(exercise.rules, exercise.name, solutions)
 
     def use_seed(self, seed: str) -> None:
         """What the hidden inputs are drawn from."""
@@ -136,7 +136,8 @@ class Suite:
         failed = [f'"{check.label}"' for check in verdict.checks if not check.passed]
         if verdict.share == 1:
             return ""
-        return f"the reference fails {', '.join(failed) or name}: {verdict.message}"
+        advice = f". {EXPECTING_ERRORS}" * ("DID NOT RAISE" in verdict.message)
+        return f"the reference fails {', '.join(failed) or name}: {verdict.message}{advice}"
 
     def _judge(self, exercise: Exercise, subject: Subject) -> Verdict:
         try:
