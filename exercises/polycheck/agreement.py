@@ -12,7 +12,7 @@ from .arrays import NUMBERS, as_array, as_sparse, entries_of, without_labels
 from .frames import items_of
 from .labels import label_key, order_of
 from .plots import plot_difference
-from .problems import OTHER_VALUE, Problem, other_kind
+from .problems import OTHER_VALUE, Problem, other_kind, other_labels
 from .rules import Rules
 from .showing import show
 from .tables import order_problem, table_difference
@@ -164,7 +164,7 @@ def _record_difference(expected: Any, got: Any, rules: Rules) -> Problem | None:
 def _dict_difference(expected: Any, got: Any, rules: Rules) -> Problem | None:
     (keys, wanted), (other_keys, found) = entries_of(expected), entries_of(got)
     if (order := order_of(keys, other_keys)) is None:
-        return Problem("shape", f"Expected the keys {show(keys, 200)}.")
+        return other_labels("keys", keys, other_keys, rules)
     problem = _first(
         value_difference(v, found[at], rules) for v, at in zip(wanted, order, strict=True)
     )

@@ -37,7 +37,8 @@ def case_text(name: str, case: Any, earlier: Sequence[Any] = ()) -> str:
 
 
 def _call(function: str, arguments: list[str]) -> str:
-    if len(arguments) < 2 or sum(map(len, arguments)) < _LONG:
+    has_table = any(argument.startswith(("DataFrame", "Series")) for argument in arguments)
+    if not has_table and (len(arguments) < 2 or sum(map(len, arguments)) < _LONG):
         return f"{function}({', '.join(arguments)})"
     return f"{function}(\n" + textwrap.indent(",\n".join(arguments), "    ") + ")"
 
@@ -49,6 +50,8 @@ class _Writer:
         self.preamble: list[str] = []
 
     def value(self, packed: Any) -> str:
+        if isinstance(packed, list) and packed[0] == "complex":  # even if it is real
+            return show(complex(*packed[1:]))
         return show(unpack(packed, sent=self._sent), 400)
 
     def use(self, function: Any) -> str:

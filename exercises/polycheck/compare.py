@@ -45,9 +45,7 @@ def explain(error: Raised) -> str:
     if is_stub(error):
         return "Not attempted yet: your code still reaches `raise NotImplementedError()`."
     message = f": {error.message.rstrip('.')}" if error.message else ""
-    is_ours = not error.source and message.startswith(": 'NoneType' object")
-    advice = " An earlier call gave None. Is a `return` missing?" * is_ours
-    return f"Your code raised {error.types[0]}{where}{message}.{advice}"
+    return f"Your code raised {error.types[0]}{where}{message}."
 
 
 def _container(value: Any) -> str:

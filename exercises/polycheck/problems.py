@@ -4,6 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .rules import Rules
+from .showing import label_text, show
 from .values import Member, Opaque, Record, Sparse, Table
 
 
@@ -30,6 +32,15 @@ def kind_of(value: Any) -> str:
     names = {str: "text", bool: "True or False", type(None): "None", Sparse: "a sparse array"}
     names |= dict.fromkeys((int, float), "one number") | {complex: "a complex number"}
     return names.get(type(value), f"a {type(value).__name__}")
+
+
+def other_labels(what: str, expected: list[Any], got: list[Any], rules: Rules) -> Problem:
+    def listed(labels: list[Any]) -> str:
+        return show([label_text(v) if hasattr(v, "isoformat") else v for v in labels[:61]], 200)
+
+    if rules.is_secret:
+        return Problem("shape", f"The {what} are not the expected ones.")
+    return Problem("shape", f"Expected the {what} {listed(expected)}, but got {listed(got)}.")
 
 
 def other_kind(expected: Any, got: Any) -> Problem:

@@ -17,3 +17,4 @@ class Rules:
     prints: bool = False
     ordered: bool | None = None
     ties_any_way: bool = False
+    is_secret: bool = False  # as a variable is: no message quotes the right result

@@ -96,16 +96,17 @@ def _sparse(array: Sparse) -> str:
     return f"{array.kind} of shape {array.shape} with {show(entries)}"
 
 
-def _table(table: Table) -> str:
-    def text(cell: Any) -> str:
-        if isinstance(cell, float):
-            return f"{cell:.9g}"
-        plain = str(cell).removesuffix(" 00:00:00") if hasattr(cell, "isoformat") else None
-        return plain or (cell[:24] if type(cell) is str and cell.isprintable() else show(cell, 24))
+def label_text(cell: Any) -> str:
+    if isinstance(cell, float):
+        return f"{cell:.9g}"
+    plain = str(cell).removesuffix(" 00:00:00") if hasattr(cell, "isoformat") else None
+    return plain or (cell[:24] if type(cell) is str and cell.isprintable() else show(cell, 24))
 
-    columns = [["", *map(text, table.rows[:_MOST_ROWS])]]
+
+def _table(table: Table) -> str:
+    columns = [["", *map(label_text, table.rows[:_MOST_ROWS])]]
     for label, cells in zip(table.columns[:_MOST_COLUMNS], table.cells, strict=False):
-        columns.append([text(label), *map(text, items_of(cells[:_MOST_ROWS]))])
+        columns.append([label_text(label), *map(label_text, items_of(cells[:_MOST_ROWS]))])
     widths = [max(map(len, column)) for column in columns]
     lines = ["  ".join(map(str.rjust, row, widths)) for row in zip(*columns, strict=True)]
     if table.is_series:

@@ -9,7 +9,7 @@ import numpy as np
 from .arrays import as_array
 from .frames import items_of
 from .labels import order_by_content, order_of
-from .problems import OTHER_VALUE, OUT_OF_ORDER, Problem
+from .problems import OTHER_VALUE, OUT_OF_ORDER, Problem, other_labels
 from .rules import Rules
 from .showing import show
 from .values import Table
@@ -21,8 +21,7 @@ def table_difference(differ: Differ, expected: Table, got: Table, rules: Rules) 
     """`differ` compares two columns."""
     columns = [0] if expected.is_series else order_of(expected.columns, got.columns)
     if columns is None:
-        wanted, found = show(expected.columns, 200), show(got.columns, 200)
-        return Problem("shape", f"Expected the columns {wanted}, but got {found}.")
+        return other_labels("columns", expected.columns, got.columns, rules)
     if len(expected.rows) != len(got.rows):
         return Problem("shape", f"Expected {len(expected.rows)} rows, but got {len(got.rows)}.")
     cells = [got.cells[column] for column in columns]
@@ -50,8 +49,7 @@ def table_difference(differ: Differ, expected: Table, got: Table, rules: Rules) 
             if got.is_unlabelled:
                 return order_problem(by_content, expected.cells, replace(rules, ordered=True))
     if by_label is None or not in_order(None):
-        wanted, found = show(expected.rows, 200), show(got.rows, 200)
-        return Problem("shape", f"Expected the row labels {wanted}, but got {found}.")
+        return other_labels("row labels", expected.rows, got.rows, rules)
     return in_order(by_label)
 
 

@@ -191,7 +191,7 @@ SLIPS = {
         "[3, 9, 4]",
         f"{CHECKS}: on example 1 .* tuple of arguments",
     ),
-    "no hidden check": (CHECKS, "def test_any", "def any", f"no hidden checks.*{CHECKS}"),
+    "no hidden check": (CHECKS, "def test_any", "def any", f"{CHECKS}.*any_list would never run"),
     "misspelt check": (
         CHECKS,
         '"spread"',

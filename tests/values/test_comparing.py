@@ -16,6 +16,7 @@ from polycheck.compare import difference
 from polycheck.packing import pack
 from polycheck.rules import Rules
 from polycheck.unpacking import unpack
+from polygrade.checks import Variable
 from polygrade.grader.judge.collect import import_solutions
 from polygrade.grader.judge.origin import with_row_order
 from polygrade.model.assignment import HiddenChecks
@@ -111,6 +112,12 @@ CASES = [
 @pytest.mark.parametrize(("expected", "got", "rules", "kind"), CASES)
 def test_agreement(expected, got, rules, kind):
     assert problem(expected, got, **rules) == kind
+
+
+def test_a_variables_labels_are_not_told():
+    results = [unpack_result([pack(v), None, False]) for v in (LABELLED, NUMBERED)]
+    assert "['u', 'v', 'w']" in difference(*results, Rules()).text
+    assert "'u'" not in difference(*results, Variable("table").rules).text
 
 
 def test_each_sample_agrees_with_itself_alone():

@@ -105,7 +105,7 @@ class Variable(Tried, _OfValue):
     """A value that the notebook computes."""
 
     def __init__(self, name: str, *, raises: Raises = (), **rules: Any) -> None:
-        super().__init__(name, raises, rules)
+        super().__init__(name, raises, rules | {"is_secret": True})
 
 
 class Question(_OfValue):

@@ -39,7 +39,9 @@ def diagnosis(
         finding = judge_trials(inquiry, has_failed=True)
     example, behaviour = None, None
     if trial := inquiry.shown:
-        expected = "" if trial.rules.form_only else result_text(trial.expected)
+        expected = (
+            "" if trial.rules.form_only or trial.rules.is_secret else result_text(trial.expected)
+        )
         example = Example(trial.call_text(exercise.name), expected, result_text(trial.got))
     if not finding.mistake and exercise.examples:
         with contextlib.suppress(Exception):

@@ -13,7 +13,6 @@ from typing import Any
 
 import numpy as np
 import pytest
-from msgspec.structs import replace as replace_fields
 
 from polycheck.answers import BadForm, Form
 from polycheck.findings import Known, is_unattempted, judge_answer
@@ -197,10 +196,7 @@ class Suite:
         value = subject.value(variable.name)
         if value is ... or value is None:
             return Verdict(Outcome.NOT_ATTEMPTED, 0, "Not attempted.", missing_name=variable.name)
-        # As for a question, feedback does not show the right value.
-        verdict = self._judge_tried(variable, subject)
-        example = verdict.example and replace_fields(verdict.example, expected="")
-        return replace_fields(verdict, example=example)
+        return self._judge_tried(variable, subject)
 
     def _judge_question(self, question: Question, value: Any) -> Verdict:
         form = self.form(question)
