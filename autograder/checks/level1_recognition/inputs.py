@@ -12,5 +12,8 @@ def positive(rng, count):
 
 
 def fraction(rng):
-    """A number between 0.1 and 0.9 with two decimals, the last of them not 0."""
-    return (10 * between(rng, 1, 8) + between(rng, 1, 9)) / 100
+    """A number between 0.1 and 0.9 with two decimals, the last of them not 0.
+
+    Nor is it 5, whose powers are on a tie when they are rounded.
+    """
+    return (10 * between(rng, 1, 8) + int(rng.choice([1, 2, 3, 4, 6, 7, 8, 9]))) / 100

@@ -64,6 +64,7 @@ def test_extremes(student, rng):
             table([-between(rng, 1, 99)]),
             table([0], 2),
             table(positive(rng, between(rng, 7, 9)), 1),
+            table(positive(rng, between(rng, 13, 15))),
             table([between(rng, 10**6, 10**7), between(rng, 10**6, 10**7), 1], 1),
         ]
     )

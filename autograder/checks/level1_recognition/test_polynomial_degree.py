@@ -64,6 +64,7 @@ def test_small_and_negative(student, rng):
             ([-a, b, a, -a, 0],),
             ([a, b, fraction(rng)],),
             ([*positive(rng, between(rng, 3, 6)), float(f"{between(rng, 2, 9)}e-20")],),
+            ([a, float(f"-{b}e-200"), 0],),
         ]
     )
 

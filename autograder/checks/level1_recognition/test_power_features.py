@@ -1,9 +1,12 @@
 import numpy as np
 
 from checks.level1_recognition.inputs import between, fraction
+from checks.rounding import catalogue_rounding
 from polygrade.checks import Function
 
-power_features = Function("power_features", examples=[(2, 3), (5, 0), (-3, 4), (0, 2), (0.5, 2)])
+power_features = Function(
+    "power_features", examples=[(2, 3), (5, 0), (-3, 4), (0, 2), (0.5, 2), (1.37, 4)], atol=0.0
+)
 
 
 @power_features.check(weight=2)
@@ -20,10 +23,11 @@ def test_signs_and_decimals(student, rng):
 
 @power_features.check()
 def test_extremes(student, rng):
-    """Degree 0, x = 0, x = 1, and a high degree"""
+    """Degree 0, x = 0, x = 1, a tiny x, and a high degree"""
     student.agrees(
         [(between(rng, 2, 9), 0), (0, 3), (1, 2), (between(rng, 11, 19) / 10, between(rng, 11, 15))]
     )
+    student.agrees([(float(f"{between(rng, 2, 9)}e-7"), 3)])
 
 
 @power_features.correct
@@ -133,3 +137,6 @@ def only_the_highest_power(x, degree):
 @power_features.mistake("The list ends after its first feature. Is your return inside the loop?")
 def returns_inside_loop(x, degree):
     return [1]
+
+
+catalogue_rounding(power_features, by_multiplying, what="The features are")

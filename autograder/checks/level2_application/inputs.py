@@ -1,5 +1,11 @@
 """Random inputs that are short enough to read in feedback."""
 
+from functools import wraps
+
+import numpy as np
+
+from checks.rounding import has_tie
+
 
 def whole(rng, count, largest=9):
     """Different whole numbers of either sign, never 0 or ±1, which hide mistakes in powers."""
@@ -31,6 +37,21 @@ def whole_cases(rng):
     return [*(negative(*case) for case in cases[:3]), cases[3]]
 
 
+def without_ties(draw):
+    """Draw again until none of Horner's running values, the result among them, is on a tie."""
+
+    @wraps(draw)
+    def cases(rng):
+        while True:
+            found = draw(rng)
+            steps = [np.polyval(c[j:][::-1], x) for c, x in found for j in range(len(c))]
+            if not has_tie(steps):
+                return found
+
+    return cases
+
+
+@without_ties
 def signed_cases(rng):
     """(coeffs, x) with decimals, x of each sign, and sizes on both sides of 1."""
     small = abs(decimals(rng, 1, largest=1)[0])
@@ -40,6 +61,7 @@ def signed_cases(rng):
         (decimals(rng, 4), -near_one(rng)),
         negative(whole(rng, 3), 1 + small),
         (decimals(rng, 4), -int(rng.integers(2, 6))),
+        ([c / 100 for c in whole(rng, 4)], 0.13),  # small, with eight decimals that all count
     ]
 
 
@@ -55,10 +77,12 @@ def special_cases(rng):
     ]
 
 
+@without_ties
 def long_cases(rng):
-    """(coeffs, x) of degree 7 to 15. One value is too small to survive rounding."""
+    """(coeffs, x) of degree 7 to 15. Two values are too small to survive rounding."""
     return [
         negative(decimals(rng, 8), near_one(rng)),
         (decimals(rng, 16), -near_one(rng)),
         ([0] * 8 + whole(rng, 2), 0.19),
+        ([0] * 11 + whole(rng, 1, largest=4), 0.1),
     ]

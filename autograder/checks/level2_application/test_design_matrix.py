@@ -1,6 +1,7 @@
 import numpy as np
 
 from checks.level2_application.inputs import decimals, near_one, whole
+from checks.rounding import catalogue_rounding
 from polygrade.checks import Function
 
 design_matrix = Function(
@@ -12,7 +13,9 @@ design_matrix = Function(
         ([-3], 4),
         ([100_000, 3], 4),
         (np.array([100_000, 3]), 4),
+        ([1.37, -0.6], 4),
     ],
+    atol=0.0,
     typed=True,
 )
 
@@ -34,7 +37,7 @@ def test_columns(student, rng):
 
 @design_matrix.check(weight=2)
 def test_extreme_shapes(student, rng):
-    """Degree 0, a single example, and more columns than rows"""
+    """Degree 0, a single example, tiny x, and more columns than rows"""
     student.agrees(
         [
             (decimals(rng, 3), 0),
@@ -42,6 +45,7 @@ def test_extreme_shapes(student, rng):
             (decimals(rng, 1), 3),
             (np.array(decimals(rng, 1)), 2),
             ([near_one(rng), -near_one(rng)], 12),
+            ([float(f"{digit}e-7") for digit in whole(rng, 2)], 3),
         ]
     )
 
@@ -222,3 +226,23 @@ def list_not_converted(x, degree):
 @design_matrix.mistake(STILL_A_LIST, credit=0.5)
 def list_not_converted_after_ones(x, degree):
     return np.column_stack([np.ones(len(x)), *(x**j for j in range(1, degree + 1))])
+
+
+@design_matrix.mistake(
+    "The right numbers are in the wrong places. Reshaping refills a table in reading order: it "
+    "does not turn rows into columns.",
+    credit=0.5,
+)
+def reshaped_not_transposed(x, degree):
+    return transposed(x, degree).reshape(len(x), -1)
+
+
+@design_matrix.mistake(
+    "Every row holds the last example's powers. `[row] * m` repeats one list, and makes no copies.",
+    credit=0.5,
+)
+def one_row_shared(x, degree):
+    return by_vander([x[-1]] * len(x), degree)
+
+
+catalogue_rounding(design_matrix, by_vander, what="The powers are")

@@ -3,11 +3,19 @@ from itertools import accumulate
 import numpy as np
 
 from checks.level2_application.inputs import long_cases, signed_cases, special_cases, whole_cases
+from checks.rounding import catalogue_rounding
 from polygrade.checks import Function
 
 horner_steps = Function(
     "horner_steps",
-    examples=[([5, -1, 4, 2], 3), ([7], 3), ([1, 0, 0, 2], -3), ([0.5, 2.0, -1.5], 0.25)],
+    examples=[
+        ([5, -1, 4, 2], 3),
+        ([7], 3),
+        ([1, 0, 0, 2], -3),
+        ([0.5, 2.0, -1.5], 0.25),
+        ([1, -2, 4, 5, 3], 0.37),
+    ],
+    atol=1e-12,
 )
 
 
@@ -149,3 +157,6 @@ def partial_sums_from_the_constant(coeffs, x):
 @horner_steps.mistake("The list ends after its first value. Is your return inside the loop?")
 def returns_inside_loop(coeffs, x):
     return coeffs[-1:]
+
+
+catalogue_rounding(horner_steps, by_accumulating, what="The running values are")

@@ -15,6 +15,7 @@ poly_mse = Function(
         ([0.5, -1.25, 0.75], [(1.27, 0.4), (-0.71, 5.2), (2.19, -1.3)]),
         ([0.1, 0.3], [(0.13, 0.7), (0.52, 0.1), (0.94, 0.6)]),
         ([1, 0, 0, 0, 1e-20], [(100_000, 4), (200_000, 16)]),
+        ([1, 2, 3], [(100_000, 4)]),
         ([1, 2], []),
     ],
     raises=(ValueError,),
@@ -129,7 +130,12 @@ def test_large_whole_x(student, rng):
     """Large whole-number x, whose powers must not overflow"""
     # Each coefficient is as small as its power is large, so the sum is well conditioned.
     coeffs = [float(f"{digit}e-{5 * j}") for j, digit in enumerate(whole(rng, 5))]
-    student.agrees([missed_by(tenths(rng), coeffs, (1000 * rng.integers(70, 130, 5)).tolist())])
+    xs = [100_000 * x for x in whole(rng, 5, largest=5)]
+    # y is whole too, or an array of the pairs would turn x into floats by luck.
+    points = [(x, round(y)) for x, y in missed_by(whole(rng, 5), coeffs, xs)[1]]
+    # With whole coefficients nothing is a float: first the squares overflow, then the predictions.
+    # A single point is a special case, so an overflow here seldom hides another slip's name.
+    student.agrees([(coeffs, points), (whole(rng, 3), points[:1]), (whole(rng, 5), points[:1])])
 
 
 @poly_mse.correct
@@ -271,6 +277,25 @@ def powers_overflow(coeffs, points):
     return round(float(np.mean((guesses - ys) ** 2)), 4)
 
 
+@poly_mse.mistake(
+    "When the coefficients and the points are all whole, you compute in numpy's integers, which "
+    "wrap around above about 9.2e18, without an error."
+)
+def whole_numbers_overflow(coeffs, points):
+    xs, ys = zip(*points, strict=True)
+    return round(float(np.mean((np.polyval(coeffs[::-1], np.array(xs)) - ys) ** 2)), 4)
+
+
+@poly_mse.mistake(
+    "Two things. This is the sum of the squared errors, not their mean. And whole numbers stay "
+    "numpy's integers, which wrap around above about 9.2e18.",
+    credit=0.45,
+)
+def sum_that_overflows(coeffs, points):
+    xs, ys = zip(*points, strict=True)
+    return round(float(np.sum((np.polyval(coeffs[::-1], np.array(xs)) - ys) ** 2)), 4)
+
+
 @poly_mse.mistake("With no points you divide by zero. Reject that input before you compute.")
 def empty_divides_by_zero(coeffs, points):
     return round(sum((predict(coeffs, x) - y) ** 2 for x, y in points) / len(points), 4)
@@ -305,7 +330,7 @@ def two_decimals(coeffs, points):
     "Each prediction still holds the ones before it. Where do you set it back to zero?", credit=0.5
 )
 def prediction_carried_over(coeffs, points):
-    totals = np.cumsum([predict(coeffs, x) for x, _ in points])
+    totals = np.cumsum([predict(coeffs, x) for x, _ in points], dtype=float)
     return round(never_rounded([0, 1], list(zip(totals, (y for _, y in points), strict=True))), 4)
 
 
@@ -338,3 +363,11 @@ def square_of_the_sum(coeffs, points):
 )
 def square_on_y_alone(coeffs, points):
     return round(statistics.fmean(errors(coeffs, [(x, y**2) for x, y in points])), 4)
+
+
+@poly_mse.mistake(
+    "This is the variance of the errors. It forgives a curve that is too high everywhere.",
+    credit=0.25,
+)
+def variance_of_the_errors(coeffs, points):
+    return round(float(np.var(errors(coeffs, points))), 4)

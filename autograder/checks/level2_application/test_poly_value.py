@@ -1,6 +1,7 @@
 import numpy as np
 
 from checks.level2_application.inputs import long_cases, signed_cases, special_cases, whole_cases
+from checks.rounding import catalogue_rounding
 from polygrade.checks import Function
 
 poly_value = Function(
@@ -12,7 +13,9 @@ poly_value = Function(
         ([3, 3, 5], 2),
         ([4, 6], 0),
         ([0.5, 2.0, -1.5], 0.25),
+        ([1, -2, 0, 0, 3], 0.37),
     ],
+    atol=1e-12,
 )
 
 
@@ -148,3 +151,6 @@ def by_polyval(coeffs, x):
 @poly_value.correct
 def by_dot_product(coeffs, x):
     return np.dot(coeffs, x ** np.arange(len(coeffs)))
+
+
+catalogue_rounding(poly_value, by_nesting)

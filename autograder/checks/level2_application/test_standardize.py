@@ -3,6 +3,7 @@ import statistics
 import numpy as np
 
 from checks.level2_application.inputs import decimals, whole
+from checks.rounding import catalogue_rounding
 from polygrade.checks import Function
 
 standardize = Function(
@@ -12,6 +13,8 @@ standardize = Function(
         ([2, 4, 6, 8],),
         (np.array([7, -2, 7, 0, 1]),),
         (np.array([0.5, 3.25, -1.0]),),
+        ([0, 1, 2.1],),
+        ([1e-30, 2e-30, 6e-30],),
     ],
     rtol=1e-6,
     typed=True,
@@ -44,12 +47,14 @@ def test_z_scores(student, rng):
 
 @standardize.check(weight=2)
 def test_any_scale(student, rng):
-    """Just two values, and values that are small, large or far from 0"""
+    """Just two values, and values that are tiny, large or far from 0"""
     high = int(rng.integers(3, 50))
     student.agrees(
         [
             ([high, -2],),
             ([value / 20 for value in spread(whole(rng, 2, largest=4))],),
+            # So small that any guard on σ shows, and every such guard gives about 0.
+            ([float(f"{value}e-30") for value in spread(whole(rng, 2))],),
             ([2000 + value for value in spread(whole(rng, 4))],),
             ([-1e9 * (20 + value) for value in spread(whole(rng, 3))],),
         ]
@@ -177,17 +182,23 @@ def divides_by_range(values):
     return centred(values) / np.ptp(values)
 
 
-ROUNDED = "The scores are rounded. Later steps compute with them, so keep every digit."
+@standardize.mistake(
+    "Very small values all score about 0, as when a constant is added to σ or a small σ is taken "
+    "for zero. Z-scores do not depend on the unit, and these values are never all equal."
+)
+def guards_sigma(values):
+    return centred(values) / (np.std(values) + 1e-12)
 
 
-@standardize.mistake(ROUNDED, credit=0.75)
-def three_decimals(values):
-    return by_changing_a_copy(values).round(3)
-
-
-@standardize.mistake(ROUNDED, credit=0.75)
-def four_decimals(values):
-    return by_changing_a_copy(values).round(4)
+@standardize.mistake(
+    "Only the first score is right. μ and σ change as you overwrite the values.",
+    credit=0.5,
+)
+def statistics_drift(values):
+    column = np.array(values, dtype=float)
+    for i in range(len(column)):
+        column[i] = by_changing_a_copy(column)[i]
+    return column
 
 
 @standardize.correct
@@ -213,3 +224,6 @@ def by_running_sums(values):
         total_of_squares += value * value
     mu = total / len(values)
     return (np.array(values) - mu) / (total_of_squares / len(values) - mu * mu) ** 0.5
+
+
+catalogue_rounding(standardize, by_changing_a_copy, what="The scores are")

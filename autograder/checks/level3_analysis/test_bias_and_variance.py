@@ -2,6 +2,7 @@ import statistics
 
 import numpy as np
 
+from checks.rounding import catalogue_rounding
 from polygrade.checks import Function
 
 bias_and_variance = Function(
@@ -10,6 +11,7 @@ bias_and_variance = Function(
         (np.array([[1.0, 4.0], [3.0, 8.0]]), np.array([2.0, 2.0])),
         (np.array([[0.0, 1.0, 5.0], [2.0, -2.0, 4.0], [7.0, 4.0, 0.0]]), np.array([1.0, 4.0, 2.0])),
         (np.array([[0.5, -1.0, 2.0]]), np.array([1.0, 1.0, 1.0])),
+        (np.array([[0.1], [0.2], [0.4]]), np.array([0.3])),
     ],
 )
 
@@ -163,6 +165,30 @@ def one_average_for_all(predictions, truth):
     return np.mean((predictions.mean() - truth) ** 2), predictions.var(axis=0).mean()
 
 
+@bias_and_variance.mistake(
+    "You average the sizes of the gaps and then square. Each place's gap is squared first.",
+    credit=0.5,
+)
+def square_of_the_mean_gap(predictions, truth):
+    return np.abs(gaps(predictions, truth)).mean() ** 2, predictions.var(axis=0).mean()
+
+
+@bias_and_variance.mistake(
+    "The variance is a sum over the places, so it grows with n. It should be an average.",
+    credit=0.5,
+)
+def variance_summed(predictions, truth):
+    return np.mean(gaps(predictions, truth) ** 2), predictions.var(axis=0).sum()
+
+
+@bias_and_variance.mistake(
+    "The squared bias is a sum over the places, so it grows with n. It should be an average.",
+    credit=0.5,
+)
+def bias_summed(predictions, truth):
+    return np.sum(gaps(predictions, truth) ** 2), predictions.var(axis=0).mean()
+
+
 @bias_and_variance.correct
 def by_columns(predictions, truth):
     columns = predictions.T.tolist()
@@ -184,3 +210,6 @@ def by_moments(predictions, truth):
     return np.array([miss @ miss, sum(sum(predictions**2) / len(predictions) - average**2)]) / len(
         truth
     )
+
+
+catalogue_rounding(bias_and_variance, by_moments, what="Both results are")

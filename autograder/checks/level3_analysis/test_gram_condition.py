@@ -1,6 +1,7 @@
 import numpy as np
 
 from checks.level3_analysis.inputs import powers, spread_out
+from checks.rounding import catalogue_rounding
 from polygrade.checks import Function
 
 gram_condition = Function(
@@ -48,7 +49,7 @@ def test_square_and_repeated(student, rng):
 @gram_condition.check()
 def test_other_features(student, rng):
     """Columns that are not powers, large and small"""
-    agrees(student, rng, [scale * rng.normal(size=(9, 3)) for scale in (1e-4, 1, 100)])
+    agrees(student, rng, [scale * rng.normal(size=(9, 3)) for scale in (1e-12, 1, 1e6)])
 
 
 @gram_condition.mistake(
@@ -134,11 +135,6 @@ def entries_for_stretches(Phi):
     return gram.max() / gram.min()
 
 
-@gram_condition.mistake("The number is right, but rounded. Keep its digits.", credit=0.75)
-def two_decimals(Phi):
-    return round(by_cond(Phi), 2)
-
-
 @gram_condition.correct
 def by_cond(Phi):
     return np.linalg.cond(Phi.T @ Phi)
@@ -155,3 +151,6 @@ def by_eigenvalues(Phi):
 def by_norms(Phi):
     gram = np.einsum("ij,ik->jk", Phi, Phi)
     return float(np.linalg.norm(gram, 2) * np.linalg.norm(np.linalg.inv(gram), 2))
+
+
+catalogue_rounding(gram_condition, by_cond, (2, 3))

@@ -1,6 +1,7 @@
 import numpy as np
 
 from checks.level3_analysis.inputs import powers, spread_out
+from checks.rounding import catalogue_rounding
 from polygrade.checks import Function
 
 interpolate = Function(
@@ -10,15 +11,16 @@ interpolate = Function(
         ([(3, 1), (-1, 4)],),
         ([(2, 1), (-1, 3), (0, -2), (3, 5)],),
         ([(0.5, 7.5)],),
+        ([(0, 0.1), (7, 0.2)],),
     ],
     rtol=1e-6,
-    atol=1e-6,
+    atol=1e-9,
 )
 
 
-def through(x, rng):
+def through(x, rng, unit=1.0):
     """Points on a polynomial with no coefficient near zero, which a solver might trim."""
-    coeffs = rng.uniform(0.5, 3, len(x)) * np.resize([1, -1, -1], len(x))
+    coeffs = unit * rng.uniform(0.5, 3, len(x)) * np.resize([1, -1, -1], len(x))
     y = powers(x, len(x) - 1) @ coeffs
     return (list(zip(x.tolist(), y.tolist(), strict=True)),)
 
@@ -31,8 +33,9 @@ def test_few_points(student, rng):
 
 @interpolate.check()
 def test_any_order(student, rng):
-    """Negative x, and points in any order"""
+    """Negative x, points in any order, and very small y"""
     student.agrees(through(spread_out(rng, m, -3, 2), rng) for m in (3, 4, 5))
+    student.agrees([through(spread_out(rng, 3, -3, 2), rng, unit=1e-7)])
 
 
 @interpolate.check()
@@ -181,6 +184,13 @@ def as_a_column(points):
     return by_polyfit(points)[:, None]
 
 
+@interpolate.mistake(
+    "The x and the y values are sorted separately, which breaks up the pairs.", credit=0.5
+)
+def columns_sorted_apart(points):
+    return by_polyfit(np.sort(points, axis=0))
+
+
 @interpolate.correct
 def by_elimination(points):
     rows = [[x**j for j in range(len(points))] + [y] for x, y in points]
@@ -213,3 +223,6 @@ def by_polyfit(points):
 def by_inverting_the_normal_equation(points):
     Phi = np.array([[x**j for j in range(len(points))] for x, _ in points])
     return np.linalg.inv(Phi.T @ Phi) @ Phi.T @ [y for _, y in points]
+
+
+catalogue_rounding(interpolate, by_polyfit, what="The coefficients are")

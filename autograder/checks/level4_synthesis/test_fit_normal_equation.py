@@ -3,14 +3,21 @@ import numpy as np
 from checks.level4_synthesis.inputs import (
     LINE,
     PARABOLA,
+    SMALL_LINE,
     general_problem,
     noisy_problem,
+    small_targets,
+    tiny_problem,
     whole_problem,
 )
+from checks.rounding import catalogue_rounding
 from polygrade.checks import Function
 
 fit_normal_equation = Function(
-    "fit_normal_equation", examples=[LINE, PARABOLA], rtol=1e-6, atol=1e-7
+    "fit_normal_equation",
+    examples=[LINE, PARABOLA, SMALL_LINE],
+    rtol=1e-6,
+    atol=1e-7,
 )
 
 
@@ -22,8 +29,9 @@ def test_low_degrees(student, rng):
 
 @fit_normal_equation.check()
 def test_high_degrees(student, rng):
-    """Higher degrees, and as many parameters as examples"""
+    """Higher degrees, as many parameters as examples, and tiny features"""
     student.agrees(noisy_problem(rng, *size) for size in [(14, 6), (5, 4), (1, 0)])
+    student.agrees([tiny_problem(rng), small_targets(rng)])
 
 
 @fit_normal_equation.check()
@@ -123,6 +131,26 @@ def whole_tuple_of_gram(Phi, y):
     return np.linalg.lstsq(Phi.T @ Phi, Phi.T @ y)
 
 
+RIDGE = (
+    "A small constant is added to the diagonal of ΦᵀΦ. That is ridge, which pulls θ towards 0. "
+    "Independent columns need no such help."
+)
+
+
+def ridge(Phi, y, lam):
+    return np.linalg.solve(Phi.T @ Phi + lam * np.eye(Phi.shape[1]), Phi.T @ y)
+
+
+@fit_normal_equation.mistake(RIDGE, credit=0.75)
+def small_ridge(Phi, y):
+    return ridge(Phi, y, 1e-4)
+
+
+@fit_normal_equation.mistake(RIDGE, credit=0.75)
+def smaller_ridge(Phi, y):
+    return ridge(Phi, y, 1e-6)
+
+
 @fit_normal_equation.correct
 def by_lstsq(Phi, y):
     return np.linalg.lstsq(Phi, y, rcond=None)[0]
@@ -140,3 +168,6 @@ def by_qr_and_back_substitution(Phi, y):
     for i in reversed(range(len(R))):
         theta.insert(0, (Q[:, i] @ y - np.dot(R[i, i + 1 :], theta)) / R[i, i])
     return theta
+
+
+catalogue_rounding(fit_normal_equation, by_lstsq, what="θ is")

@@ -3,10 +3,14 @@ import numpy as np
 from checks.level4_synthesis.inputs import (
     LINE,
     PARABOLA,
+    SMALL_LINE,
     general_problem,
     noisy_problem,
+    small_targets,
+    tiny_problem,
     whole_problem,
 )
+from checks.rounding import catalogue_rounding
 from polygrade.checks import Function
 
 fit_ridge = Function(
@@ -15,6 +19,7 @@ fit_ridge = Function(
         (*LINE, 2.0),
         (*PARABOLA, 0.5),
         (*LINE, 0.0),
+        (*SMALL_LINE, 0.3),
         (PARABOLA[0][:2] * 1.0, LINE[1][:2], 0.1),
     ],
     rtol=1e-6,
@@ -24,9 +29,11 @@ fit_ridge = Function(
 
 @fit_ridge.check()
 def test_any_strength(student, rng):
-    """λ from zero to large"""
+    """λ from zero to large, and a tiny λ that matters because the features are tiny too"""
     strengths = (0.0, rng.uniform(0.01, 0.1), rng.uniform(2, 5), rng.uniform(200, 900))
     student.agrees((*noisy_problem(rng, 9, 3), lam) for lam in strengths)
+    student.agrees([(*small_targets(rng), 0.1)])
+    student.agrees((*tiny_problem(rng), lam) for lam in (0.0, 3e-20))
 
 
 @fit_ridge.check()
@@ -152,3 +159,6 @@ def by_inverse(Phi, y, lam):
     for j, row in enumerate(gram):
         row[j] += lam
     return list(np.linalg.inv(gram) @ Phi.T @ y)
+
+
+catalogue_rounding(fit_ridge, by_svd, what="θ is")

@@ -3,15 +3,18 @@ import numpy as np
 from checks.level4_synthesis.inputs import (
     LINE,
     PARABOLA,
+    SMALL_LINE,
     general_problem,
     noisy_problem,
+    small_targets,
     whole_problem,
 )
+from checks.rounding import catalogue_rounding
 from polygrade.checks import Function
 
 free_intercept = Function(
     "fit_ridge_free_intercept",
-    examples=[(*LINE, 3.0), (*PARABOLA, 0.5), (*LINE, 0.0)],
+    examples=[(*LINE, 3.0), (*PARABOLA, 0.5), (*LINE, 0.0), (*SMALL_LINE, 0.3)],
     rtol=1e-6,
     atol=1e-7,
 )
@@ -19,9 +22,12 @@ free_intercept = Function(
 
 @free_intercept.check()
 def test_any_strength(student, rng):
-    """λ from zero to large"""
+    """λ from zero to large, and a tiny λ that matters because the features are small"""
     strengths = (0.0, rng.uniform(0.01, 0.1), rng.uniform(200, 900))
     student.agrees((*noisy_problem(rng, 9, 3), lam) for lam in strengths)
+    student.agrees([(*small_targets(rng), 0.1)])
+    Phi, y = noisy_problem(rng, 7, 1)
+    student.agrees((Phi * [1, 1e-4], y, lam) for lam in (0.0, 5e-9))
 
 
 @free_intercept.check()
@@ -169,6 +175,29 @@ def ignores_lambda(Phi, y, lam):
     return np.linalg.lstsq(Phi, y)[0]
 
 
+@free_intercept.mistake(
+    "λ is added to a whole block of ΦᵀΦ. Which entries of that block does the penalty touch?",
+    credit=0.5,
+)
+def added_to_the_block(Phi, y, lam):
+    pays = np.arange(Phi.shape[1]) > 0
+    return np.linalg.lstsq(Phi.T @ Phi + lam * np.outer(pays, pays), Phi.T @ y)[0]
+
+
+@free_intercept.mistake(
+    "λ is divided by the number of examples. This penalty is λ itself.", credit=0.75
+)
+def lambda_over_m(Phi, y, lam):
+    return by_extra_rows(Phi, y, lam / len(y))
+
+
+@free_intercept.mistake(
+    "θ is right, but it stands in a column. The result must be 1-D.", credit=0.75
+)
+def as_a_column(Phi, y, lam):
+    return by_centring(Phi, y, lam)[:, None]
+
+
 @free_intercept.correct
 def by_centring(Phi, y, lam):
     means = Phi[:, 1:].mean(axis=0)
@@ -189,3 +218,6 @@ def by_inverse(Phi, y, lam):
     for j in range(1, len(gram)):
         gram[j, j] += lam
     return np.linalg.inv(gram) @ Phi.T @ y
+
+
+catalogue_rounding(free_intercept, by_centring, what="θ is")

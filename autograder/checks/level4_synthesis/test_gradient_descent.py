@@ -7,13 +7,20 @@ from checks.level4_synthesis.inputs import (
     noisy_problem,
     whole_problem,
 )
+from checks.rounding import catalogue_rounding
 from polygrade.checks import Function
 
 gradient_descent = Function(
     "gradient_descent",
-    examples=[(*LINE, 0.15, 1), (*LINE, 0.15, 2), (*PARABOLA, 0.005, 20), (*LINE, 0.15, 0)],
+    examples=[
+        (*LINE, 0.15, 1),
+        (*LINE, 0.15, 2),
+        (*PARABOLA, 0.005, 20),
+        (*LINE, 0.15, 0),
+        (LINE[0][:2], 1e-20 * LINE[1][:2], 0.15, 3),
+    ],
     rtol=1e-6,
-    atol=1e-8,
+    atol=1e-26,
 )
 
 
@@ -25,11 +32,13 @@ def test_first_steps(student, rng):
 
 @gradient_descent.check()
 def test_many_steps(student, rng):
-    """Many steps at a high degree, and a rate so small that θ barely moves"""
+    """Many steps at a high degree, and a rate or targets so small that θ barely moves"""
+    Phi, y = noisy_problem(rng, 2, 1)
     student.agrees(
         [
             (*noisy_problem(rng, 7, 5), rng.uniform(0.02, 0.06), 40),
             (*noisy_problem(rng, 4, 1), rng.uniform(2e-6, 9e-6), 10),
+            (Phi, 1e-20 * y, rng.uniform(0.05, 0.1), 8),  # under any test for convergence
         ]
     )
 
@@ -43,11 +52,12 @@ def test_small_problems(student, rng):
 
 @gradient_descent.check()
 def test_other_features(student, rng):
-    """Features that are not powers, and a rate that overshoots"""
+    """Features that are not powers, and rates that overshoot, a little or wildly"""
     student.agrees(
         [
             (*general_problem(rng, 5, 5), rng.uniform(0.02, 0.1), 6),
             (*noisy_problem(rng, 5, 1), rng.uniform(1.2, 1.5), 4),
+            (*noisy_problem(rng, 5, 1), rng.uniform(20, 30), 15),  # over any cap or clipping
         ]
     )
 
@@ -178,6 +188,35 @@ def as_a_column(Phi, y, rate, steps):
     return by_gram_matrix(Phi, y, rate, steps)[:, None]
 
 
+@gradient_descent.mistake(
+    "Each step still holds the gradients of the steps before it. Where do you set the total back "
+    "to zero?",
+    credit=0.5,
+)
+def gradient_carried_over(Phi, y, rate, steps):
+    theta, total = np.zeros((2, Phi.shape[1]))
+    for _ in range(steps):
+        total += 2 / len(y) * Phi.T @ (Phi @ theta - y)
+        theta -= rate * total
+    return theta
+
+
+STOPS_EARLY = (
+    "You stop early when θ or the cost hardly changes. What counts as small depends on the units, "
+    "so take every step that is asked for."
+)
+
+
+@gradient_descent.mistake(STOPS_EARLY)
+def stops_before_a_small_step(Phi, y, rate, steps):
+    return by_gram_matrix(Phi, y, rate, steps if np.abs(y).max() > 1e-9 else 0)
+
+
+@gradient_descent.mistake(STOPS_EARLY)
+def stops_after_a_small_step(Phi, y, rate, steps):
+    return by_gram_matrix(Phi, y, rate, steps if np.abs(y).max() > 1e-9 else min(steps, 1))
+
+
 @gradient_descent.correct
 def by_loops(Phi, y, rate, steps):
     rows, theta = Phi.tolist(), [0] * Phi.shape[1]
@@ -204,3 +243,6 @@ def by_matrix_power(Phi, y, rate, steps):
     step = np.eye(Phi.shape[1] + 1)
     step[:-1] -= 2 * rate / len(y) * Phi.T @ np.column_stack([Phi, -y])
     return np.linalg.matrix_power(step, steps)[:-1, -1]
+
+
+catalogue_rounding(gradient_descent, by_gram_matrix, what="θ is")

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import numpy as np
 
+from checks.rounding import catalogue_rounding
 from polygrade.checks import Function
 
 CARS = np.loadtxt(
@@ -176,11 +177,6 @@ def inputs_clamped(cars, new_cars):
     return predicted(cars, new_cars.clip(cars[:, :2].min(axis=0), cars[:, :2].max(axis=0)))
 
 
-@predict_mpg.mistake("The predictions are rounded. Keep every digit.", credit=0.75)
-def two_decimals(cars, new_cars):
-    return predicted(cars, new_cars).round(2)
-
-
 @predict_mpg.mistake(
     "The predictions are right, but they stand in a column. The result must be 1-D.", credit=0.75
 )
@@ -227,6 +223,26 @@ def all_nan(cars, new_cars):
     return np.full(len(new_cars), np.nan)
 
 
+TWO_SIGMAS = (
+    "One set of cars is scaled with a σ that divides by m − 1, and the other with one that divides "
+    "by m. Either will do, but θ only understands the scale it learnt on."
+)
+
+
+def rescaled(cars, new_cars, factor):
+    return features(factor * scaled(new_cars, cars)) @ fitted(cars)
+
+
+@predict_mpg.mistake(TWO_SIGMAS, credit=0.5)
+def sample_deviation_for_known_cars(cars, new_cars):
+    return rescaled(cars, new_cars, (1 - 1 / len(cars)) ** -0.5)
+
+
+@predict_mpg.mistake(TWO_SIGMAS, credit=0.5)
+def sample_deviation_for_new_cars(cars, new_cars):
+    return rescaled(cars, new_cars, (1 - 1 / len(cars)) ** 0.5)
+
+
 @predict_mpg.correct
 def by_raw_inverse(cars, new_cars):
     Phi = features(cars[:, :2])
@@ -247,3 +263,6 @@ def by_scaling_the_columns(cars, new_cars):
     X, new_X = features(cars[:, :2])[:, 1:], features(new_cars)[:, 1:]
     centre, spread, mpg = X.mean(axis=0), X.std(axis=0), cars[:, 2]
     return mpg.mean() + (new_X - centre) / spread @ np.linalg.pinv((X - centre) / spread) @ mpg
+
+
+catalogue_rounding(predict_mpg, predicted, (1, 2), "The predictions are")

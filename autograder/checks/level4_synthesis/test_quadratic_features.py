@@ -1,5 +1,6 @@
 import numpy as np
 
+from checks.rounding import catalogue_rounding
 from polygrade.checks import Function
 
 quadratic_features = Function(
@@ -7,7 +8,9 @@ quadratic_features = Function(
     examples=[
         (np.array([2.0, -1.0]), np.array([3.0, 5.0])),
         (np.array([-4]), np.array([0.5])),
+        (np.array([1.2347, 3.0]), np.array([0.7, -2.0])),
     ],
+    atol=0.0,
 )
 
 
@@ -19,12 +22,13 @@ def test_any_length(student, rng):
 
 @quadratic_features.check()
 def test_signs(student, rng):
-    """Negative, zero and repeated values, and a single example"""
+    """Negative, zero, tiny and repeated values, and a single example"""
     a, b, c = rng.uniform(1.2, 5, 3)
     student.agrees(
         [
             (np.array([-a, 0, b, -a, -c]), np.array([c, -b, 0, c, -a])),
             (np.array([b]), np.array([-c])),
+            (1e-8 * np.array([a, -b]), 1e8 * np.array([b, c])),
         ]
     )
 
@@ -133,6 +137,15 @@ def a_single_one(x1, x2):
     return np.column_stack([1, x1, x2, x1**2, x2**2, x1 * x2])
 
 
+@quadratic_features.mistake(
+    "The right numbers are in the wrong places. Reshaping refills a table in reading order: it "
+    "does not set columns side by side.",
+    credit=0.5,
+)
+def reshaped_not_stacked(x1, x2):
+    return end_to_end(x1, x2).reshape(-1, 6)
+
+
 @quadratic_features.correct
 def by_rows(x1, x2):
     return [[1, a, b, a * a, b * b, a * b] for a, b in zip(x1, x2, strict=True)]
@@ -146,3 +159,6 @@ def by_exponents(x1, x2):
 @quadratic_features.correct
 def by_picking_columns(x1, x2):
     return np.polynomial.polynomial.polyvander2d(x1, x2, [2, 2])[:, [0, 3, 1, 6, 2, 4]]
+
+
+catalogue_rounding(quadratic_features, by_exponents, (2, 3, 4), "The features are")

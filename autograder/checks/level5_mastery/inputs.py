@@ -25,6 +25,11 @@ def split(rng, m_train, m_val):
     return *sample(rng, m_train), *sample(rng, m_val, -0.5, 1.1)
 
 
+def tiny_targets(x_train, y_train, x_val, y_val):
+    """The errors are then about 1e-11, which no rounding, floor or tolerance leaves intact."""
+    return x_train, y_train / 1e5, x_val, y_val / 1e5
+
+
 def whole_numbers(rng, m):
     """Integer arrays. The first seven x are distinct, and later ones repeat them."""
     x = np.resize(rng.permutation(np.arange(-2, 5)), m)

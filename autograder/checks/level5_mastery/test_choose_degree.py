@@ -58,6 +58,8 @@ def test_extremes(student, rng):
             (degrees, [3e-9, 0.0, 2e-9]),
             (degrees, [9e12, 4e12, 3e12]),
             (degrees, [close + 2e-6, close, close + 1e-6]),
+            (degrees, [close + 2e-15, close + 1e-15, close]),
+            (degrees, [9e40, 3e40, 4e40]),
         ]
     )
 

@@ -1,12 +1,21 @@
 import numpy as np
 
-from checks.level5_mastery.inputs import SMALL_SPLIT, sample, split, whole_numbers, z_scores
+from checks.level5_mastery.inputs import (
+    SMALL_SPLIT,
+    sample,
+    split,
+    tiny_targets,
+    whole_numbers,
+    z_scores,
+)
+from checks.rounding import catalogue_rounding
 from polygrade.checks import Function
 
 choose_lambda = Function(
     "choose_lambda",
     examples=[(*SMALL_SPLIT, 2, [0.0, 0.5, 10.0]), (*SMALL_SPLIT, 4, [20.0, 0.01, 2.0, 0.3])],
     rtol=1e-6,
+    atol=1e-15,
 )
 
 
@@ -19,21 +28,25 @@ def test_range_of_penalties(student, rng):
 
 @choose_lambda.check()
 def test_extreme_penalties(student, rng):
-    """No penalty at all, and a huge one that wins"""
+    """No penalty at all, and a huge one: either can win, even after a false dip"""
     x, y = sample(rng, 10)
     # These validation targets are the training targets upside down, so the flattest curve wins.
-    upside_down = (x, y, x.copy(), 2 * y.mean() - y, 3, [0.0, 1000.0, 1.0])
-    student.agrees([upside_down, (*split(rng, 15, 5), 4, [50.0, 0.0, 4.0])])
+    upside_down = (x, y, x.copy(), 2 * y.mean() - y, 3, [1.0, 0.0, 1000.0, 3.0])
+    # Here they are the training targets themselves, so the closest fit wins.
+    same_rows = (x, y, x.copy(), y.copy(), 2, [6.0, 0.0, 2.0])
+    student.agrees([upside_down, same_rows, (*split(rng, 15, 5), 4, [50.0, 0.0, 4.0])])
 
 
 @choose_lambda.check()
 def test_awkward_rows(student, rng):
-    """Whole numbers, a single validation row, and more parameters than rows"""
+    """Whole numbers, a single validation row, more parameters than rows, and tiny values"""
+    x_train, y_train, x_val, y_val = tiny_targets(*split(rng, 9, 5))
     student.agrees(
         [
             (*whole_numbers(rng, 10), *whole_numbers(rng, 4), 2, [30.0, 0.5]),
             (*split(rng, 8, 1), 1, [2.0]),
             (*split(rng, 5, 6), 7, [9.0, 0.1, 1.5]),
+            (x_train / 1e3, y_train, x_val / 1e3, y_val, 3, [40.0, 0.2]),
         ]
     )
 
@@ -230,6 +243,42 @@ def no_intercept(x_train, y_train, x_val, y_val, degree, lams):
     return with_best(lams, right_errors(x_train, centred, x_val, y_val, degree, lams))
 
 
+@choose_lambda.mistake(
+    "Each fit still carries the penalties before it. Does `+=` change a matrix that the next λ "
+    "uses too?",
+    credit=0.5,
+)
+def penalties_pile_up(x_train, y_train, x_val, y_val, degree, lams):
+    return with_best(lams, right_errors(x_train, y_train, x_val, y_val, degree, np.cumsum(lams)))
+
+
+@choose_lambda.mistake(
+    "Two things. μ and σ come from the training and validation rows together, which is a leak. "
+    "And the validation errors include the penalty, which is no part of the score.",
+    credit=0.25,
+)
+def pooled_and_penalty_in_the_error(x_train, y_train, x_val, y_val, degree, lams):
+    train, val = np.split(z_scores(powers(np.r_[x_train, x_val], degree)), [len(x_train)])
+    return with_best(lams, ridge_errors(train, val, y_train, y_val, lams, charged=1))
+
+
+@choose_lambda.mistake(
+    "The validation errors include a penalty on all of θ. A penalty steers the fit, but is no part "
+    "of the score.",
+    credit=0.5,
+)
+def whole_penalty_in_the_error(x_train, y_train, x_val, y_val, degree, lams):
+    _, errors = penalty_in_the_error(x_train, y_train, x_val, y_val, degree, lams)
+    return with_best(lams, errors + np.multiply(lams, y_train.mean() ** 2))
+
+
+@choose_lambda.mistake(
+    "These are half the MSEs. Some courses halve their cost; the MSE itself has no ½.", credit=0.75
+)
+def half_the_mean(x_train, y_train, x_val, y_val, degree, lams):
+    return with_best(lams, np.divide(right_errors(x_train, y_train, x_val, y_val, degree, lams), 2))
+
+
 @choose_lambda.correct
 def by_centring_y(x_train, y_train, x_val, y_val, degree, lams):
     train, val = features(x_train, x_val, degree)
@@ -257,3 +306,11 @@ def by_singular_values(x_train, y_train, x_val, y_val, degree, lams):
     U, s, Vt = np.linalg.svd(train, full_matrices=False)
     slopes = [Vt.T @ (s / (s**2 + lam) * (U.T @ y_train)) for lam in lams]
     return with_best(lams, [np.mean((y_train.mean() + val @ w - y_val) ** 2) for w in slopes])
+
+
+catalogue_rounding(
+    choose_lambda,
+    by_singular_values,
+    what="The errors are",
+    rounded=lambda pair, places: (pair[0], np.round(pair[1], places)),
+)

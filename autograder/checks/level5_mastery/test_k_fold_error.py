@@ -7,6 +7,7 @@ from checks.level5_mastery.inputs import (
     sample,
     whole_numbers,
 )
+from checks.rounding import catalogue_rounding
 from polygrade.checks import Function
 
 k_fold_error = Function(
@@ -153,7 +154,7 @@ def sum_within_folds(x, y, degree, k):
     "Each fold's error is rounded to 4 decimals, as poly_mse rounds it. Keep every digit.",
     credit=0.75,
 )
-def four_decimals(x, y, degree, k):
+def folds_rounded(x, y, degree, k):
     return np.round(not_averaged(x, y, degree, k), 4).mean()
 
 
@@ -182,10 +183,20 @@ def positions_negated(x, y, degree, k):
 
 
 @k_fold_error.mistake(
-    "The result is rounded to 4 decimals. Small errors need every digit.", credit=0.75
+    "This is half the error. Some courses halve their cost; the MSE itself has no ½.", credit=0.75
 )
-def result_rounded(x, y, degree, k):
-    return np.mean(not_averaged(x, y, degree, k)).round(4)
+def half_the_mean(x, y, degree, k):
+    return by_lists(x, y, degree, k) / 2
+
+
+@k_fold_error.mistake(
+    "The fit and the evaluation disagree on which coefficient comes first.", credit=0.5
+)
+def coefficients_reversed(x, y, degree, k):
+    def error(x_train, y_train, x_val, y_val):
+        return mse(np.polynomial.Polynomial(np.polyfit(x_train, y_train, degree)), x_val, y_val)
+
+    return np.mean([error(*split) for split in splits(x, y, dealt(len(x), k))])
 
 
 @k_fold_error.correct
@@ -215,3 +226,6 @@ def by_zero_weights(x, y, degree, k):
     folds = np.resize(np.arange(k), len(x))
     models = [np.polynomial.Chebyshev.fit(x, y, degree, w=1.0 * (folds != f)) for f in range(k)]
     return np.mean([mse(h, x[folds == f], y[folds == f]) for f, h in enumerate(models)])
+
+
+catalogue_rounding(k_fold_error, by_lists)

@@ -9,14 +9,21 @@ from checks.level5_mastery.inputs import (
     fit_pooled,
     mse,
     split,
+    tiny_targets,
     whole_numbers,
 )
+from checks.rounding import catalogue_rounding
 from polygrade.checks import Function
 
 learning_curve = Function(
     "learning_curve",
-    examples=[(*SMALL_SPLIT, 1, [3, 5]), (*SMALL_SPLIT[2:], *SMALL_SPLIT[:2], 0, [3, 2])],
+    examples=[
+        (*SMALL_SPLIT, 1, [3, 5]),
+        (*SMALL_SPLIT[2:], *SMALL_SPLIT[:2], 0, [3, 2]),
+        (*SMALL_SPLIT, 2, [5]),
+    ],
     rtol=1e-6,
+    atol=1e-15,
 )
 
 
@@ -34,9 +41,16 @@ def test_any_sizes(student, rng):
 
 @learning_curve.check()
 def test_awkward_rows(student, rng):
-    """Whole numbers, repeated x and a single validation row"""
+    """Whole numbers, repeated x, tiny errors and a single validation row"""
     whole = (*whole_numbers(rng, 12), *whole_numbers(rng, 5), 1, [3, 11])
-    student.agrees([whole, (*split(rng, 9, 1), 2, [6])])
+    student.agrees([whole, (*split(rng, 9, 1), 2, [6]), (*tiny_targets(*split(rng, 9, 5)), 1, [7])])
+
+
+@learning_curve.check()
+def test_every_row(student, rng):
+    """A size that takes every training row"""
+    # Random subsets cannot be catalogued. Here the choice of rows is no issue, so they earn this.
+    student.agrees([(*split(rng, 11, 6), 3, [11])])
 
 
 def curve(x_train, y_train, x_val, y_val, degree, sizes, errors=both_errors):
@@ -145,14 +159,6 @@ def root_of_mse(x_train, y_train, x_val, y_val, degree, sizes):
 
 
 @learning_curve.mistake(
-    "The errors are rounded to 4 decimals, as poly_mse rounds them. Small ones need every digit.",
-    credit=0.75,
-)
-def four_decimals(x_train, y_train, x_val, y_val, degree, sizes):
-    return curve(x_train, y_train, x_val, y_val, degree, sizes).round(4)
-
-
-@learning_curve.mistake(
     "This is a list of pairs. The result is a pair of lists: all the training errors, then all "
     "the validation errors.",
     credit=0.75,
@@ -167,6 +173,42 @@ def list_of_pairs(x_train, y_train, x_val, y_val, degree, sizes):
 )
 def one_list_twice(x_train, y_train, x_val, y_val, degree, sizes):
     return [list_of_pairs(x_train, y_train, x_val, y_val, degree, sizes).ravel()] * 2
+
+
+@learning_curve.mistake(
+    "The errors have lost their decimals. An array made like `sizes` holds only integers, and "
+    "`int` and `//` cut decimals off too.",
+    credit=0.5,
+)
+def decimals_cut_off(x_train, y_train, x_val, y_val, degree, sizes):
+    return np.trunc(curve(x_train, y_train, x_val, y_val, degree, sizes).round(9))
+
+
+@learning_curve.mistake(
+    "These are sums of squared errors, which cannot be compared between sets of different sizes.",
+    credit=0.5,
+)
+def sum_for_mean(x_train, y_train, x_val, y_val, degree, sizes):
+    train, val = curve(x_train, y_train, x_val, y_val, degree, sizes)
+    return train * sizes, val * len(x_val)
+
+
+@learning_curve.mistake(
+    "These are half the MSEs. Some courses halve their cost; the MSE itself has no ½.", credit=0.75
+)
+def half_the_mean(x_train, y_train, x_val, y_val, degree, sizes):
+    return curve(x_train, y_train, x_val, y_val, degree, sizes) / 2
+
+
+@learning_curve.mistake(
+    "The fit and the evaluation disagree on which coefficient comes first.", credit=0.5
+)
+def coefficients_reversed(x_train, y_train, x_val, y_val, degree, sizes):
+    def errors(x, y):
+        model = Polynomial(np.polyfit(x, y, degree))
+        return mse(model, x, y), mse(model, x_val, y_val)
+
+    return np.transpose([errors(x_train[:n], y_train[:n]) for n in sizes])
 
 
 @learning_curve.correct
@@ -194,3 +236,6 @@ def by_masks(x_train, y_train, x_val, y_val, degree, sizes):
     masks = [np.arange(len(x_train)) < n for n in sizes]
     pairs = [both_errors(x_train[m], y_train[m], x_val, y_val, degree) for m in masks]
     return list(zip(*pairs, strict=True))
+
+
+catalogue_rounding(learning_curve, curve, what="The errors are")

@@ -6,7 +6,8 @@ studies.csv holds three of NIST's Statistical Reference Datasets (doi:10.18434/T
 Each row's role is fixed, because on so few rows a random split would sometimes fail a sound
 procedure. So are x and the rows' order, which decide what a fragile solver or a k-fold split
 does. The secret changes only the unit of y. Degrees above 6 miss Norris and Pontius, and degrees
-below 7 miss Kirby2, by more than twice the allowance, so no fixed degree passes.
+below 7 miss Kirby2, by more than twice the allowance, so no fixed degree passes. In the second half
+of Kirby2 the validation error rises from degree 4 to 5, so stopping at the first rise fails too.
 """
 
 from functools import cache
@@ -97,8 +98,8 @@ def test_load_cell_and_line_widths(student, rng):
     demand_good_degree(student, rng, "kirby2_b", "the electron microscope")
 
 
-def best_degree(x_train, y_train, x_val, y_val):
-    return min(DEGREES, key=lambda d: both_errors(x_train, y_train, x_val, y_val, d)[1])
+def best_degree(x_train, y_train, x_val, y_val, degrees=DEGREES):
+    return min(degrees, key=lambda d: both_errors(x_train, y_train, x_val, y_val, d)[1])
 
 
 @predict_unseen.mistake(
@@ -193,6 +194,43 @@ def raw_powers(x_train, y_train, x_val, y_val, x_test):
 def judges_rows_that_it_fitted(x_train, y_train, x_val, y_val, x_test):
     models = [fit_pooled(x_train, y_train, x_val, y_val, degree) for degree in DEGREES]
     return min(models, key=lambda model: mse(model, x_val, y_val))(x_test)
+
+
+FIRST_DIP = (
+    "You stop as soon as the validation error rises. A real validation curve is bumpy, and may dip "
+    "again."
+)
+
+
+def first_dip(*rows):
+    errors = [both_errors(*rows, degree)[1] for degree in DEGREES]
+    return next((d for d in DEGREES[:-1] if errors[d] > errors[d - 1]), DEGREES[-1])
+
+
+@predict_unseen.mistake(FIRST_DIP)
+def stops_at_first_dip(x_train, y_train, x_val, y_val, x_test):
+    return Polynomial.fit(x_train, y_train, first_dip(x_train, y_train, x_val, y_val))(x_test)
+
+
+@predict_unseen.mistake(FIRST_DIP)
+def stops_at_first_dip_pooled(x_train, y_train, x_val, y_val, x_test):
+    rows = x_train, y_train, x_val, y_val
+    return fit_pooled(*rows, first_dip(*rows))(x_test)
+
+
+TOO_FEW_DEGREES = "Your search ends at a low degree. Which degrees does the statement allow?"
+
+
+@predict_unseen.mistake(TOO_FEW_DEGREES, credit=0.5)
+def too_few_degrees(x_train, y_train, x_val, y_val, x_test):
+    degree = best_degree(x_train, y_train, x_val, y_val, range(1, 6))
+    return Polynomial.fit(x_train, y_train, degree)(x_test)
+
+
+@predict_unseen.mistake(TOO_FEW_DEGREES, credit=0.5)
+def too_few_degrees_pooled(x_train, y_train, x_val, y_val, x_test):
+    rows = x_train, y_train, x_val, y_val
+    return fit_pooled(*rows, best_degree(*rows, range(1, 6)))(x_test)
 
 
 @predict_unseen.correct

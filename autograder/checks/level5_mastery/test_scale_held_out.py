@@ -2,7 +2,9 @@ import statistics
 
 import numpy as np
 
+from checks.level3_analysis.inputs import spread_out
 from checks.level5_mastery.inputs import z_scores
+from checks.rounding import catalogue_rounding
 from polygrade.checks import Function
 
 scale_held_out = Function(
@@ -10,14 +12,20 @@ scale_held_out = Function(
     examples=[
         (np.array([[1.0, 10.0], [5.0, 30.0]]), np.array([[3.0, 40.0], [7.0, 15.0]])),
         (np.array([[2], [4], [6], [8]]), np.array([[9], [5], [-1]])),
+        (np.array([[0.0], [1.0], [2.1]]), np.array([[1.0], [1.1]])),
         (np.array([[1.0, 1.0], [2.0, 4.0], [3.0, 9.0]]), np.array([[4.0, 16.0]])),
+        (np.array([[1e-30], [2e-30], [6e-30]]), np.array([[3.1e-30]])),
     ],
+    rtol=1e-6,
+    atol=1e-7,
     keeps_arguments=True,
 )
 
 
 def table(rng, rows, columns):
-    return rng.normal(1, 2, (rows, columns)) * 10.0 ** np.arange(columns)
+    """No column's σ is small by chance, which would decide what a guard on it costs."""
+    values = np.column_stack([spread_out(rng, rows, -3, 5) for _ in range(columns)])
+    return (values + rng.normal(size=columns)) * 10.0 ** np.arange(columns)
 
 
 @scale_held_out.check(weight=2)
@@ -29,9 +37,11 @@ def test_several_columns(student, rng):
 
 @scale_held_out.check()
 def test_one_row_or_column(student, rng):
-    """One held-out row, or one column"""
+    """One held-out row, one column, tiny values, and a row far from the training rows"""
     shapes = [(6, 1, 3), (5, 3, 1), (2, 1, 1)]
     student.agrees((table(rng, m, n), table(rng, k, n)) for m, k, n in shapes)
+    tiny = 1e-30 * table(rng, 4, 1), 1e-30 * (table(rng, 1, 1) + 9)
+    student.agrees([tiny, (table(rng, 5, 2), table(rng, 1, 2) + np.array([500, -5000]))])
 
 
 @scale_held_out.check()
@@ -164,6 +174,38 @@ def changes_the_input(train, held_out):
     return rows
 
 
+@scale_held_out.mistake("Each column has its own μ, but one σ serves the whole table.", credit=0.5)
+def whole_table_deviation(train, held_out):
+    return (held_out - train.mean(axis=0)) / train.std()
+
+
+@scale_held_out.mistake("Each column has its own σ, but one μ serves the whole table.", credit=0.5)
+def whole_table_mean(train, held_out):
+    return (held_out - train.mean()) / train.std(axis=0)
+
+
+@scale_held_out.mistake(
+    "Your σ divides by the number of held-out rows. Which rows does it describe?", credit=0.5
+)
+def divides_by_held_out_count(train, held_out):
+    return by_column(train, held_out) * np.sqrt(len(held_out) / len(train))
+
+
+@scale_held_out.mistake(
+    "Your σ comes from the sum of the squared deviations, not from their mean.", credit=0.5
+)
+def deviation_from_sum(train, held_out):
+    return by_column(train, held_out) / np.sqrt(len(train))
+
+
+@scale_held_out.mistake(
+    "Very small values all score about 0, as when a constant is added to σ or a small σ is taken "
+    "for zero. Z-scores do not depend on the unit, and no training column is constant."
+)
+def guards_sigma(train, held_out):
+    return (held_out - train.mean(axis=0)) / (train.std(axis=0) + 1e-12)
+
+
 @scale_held_out.correct
 def by_loops(train, held_out):
     columns = list(zip(*train.tolist(), strict=True))
@@ -186,3 +228,6 @@ def by_column(train, held_out):
 def by_matrix_product(train, held_out):
     mu = train.sum(axis=0) / len(train)
     return (held_out - mu) @ np.diag(np.mean((train - mu) ** 2, axis=0) ** -0.5)
+
+
+catalogue_rounding(scale_held_out, by_column, what="The scores are")

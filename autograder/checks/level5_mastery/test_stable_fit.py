@@ -6,6 +6,7 @@ from numpy.polynomial import Polynomial
 
 from checks.level3_analysis.inputs import powers
 from checks.level5_mastery.inputs import sample
+from checks.rounding import catalogue_rounding
 from polygrade.checks import Function
 
 NIST = Path(__file__).parents[3] / "exercises" / "data" / "nist"
@@ -52,7 +53,7 @@ def demand_disguised_filip(student, rng):
 
 @stable_fit.check()
 def test_gentle_data(student, rng):
-    """Gentle data, degrees 0 to 4"""
+    """Gentle data, degrees 0 to 4, in ordinary and in tiny units"""
 
     def case(m, degree):
         x, noise = sample(rng, m, -1.0, 2.0)
@@ -61,7 +62,7 @@ def test_gentle_data(student, rng):
 
     x, y, _ = case(6, 1)
     repeated = np.r_[x, x[:2]], np.r_[y, y[:2] + 0.1], 1
-    student.agrees([case(4, 0), repeated, case(3, 2), case(12, 4)])
+    student.agrees([case(4, 0), repeated, case(3, 2), case(12, 4), (x, 1e-15 * y, 1)])
 
 
 @stable_fit.check(weight=2)
@@ -182,3 +183,6 @@ def by_normal_equation_on_centred_x(x, y, degree):
     Z = np.vander((x - x.mean()) / x.std(), degree + 1, increasing=True)
     in_z = Polynomial(np.linalg.solve(Z.T @ Z, Z.T @ y))
     return in_z(Polynomial([-x.mean(), 1]) / x.std()).coef
+
+
+catalogue_rounding(stable_fit, by_converting_from_the_window, (4, 6, 8, 10), "The coefficients are")

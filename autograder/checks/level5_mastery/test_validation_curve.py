@@ -8,22 +8,27 @@ from checks.level5_mastery.inputs import (
     errors_of,
     fit_pooled,
     split,
+    tiny_targets,
     whole_numbers,
     z_scores,
 )
+from checks.rounding import catalogue_rounding
 from polygrade.checks import Function
 
 validation_curve = Function(
     "validation_curve",
     examples=[(*SMALL_SPLIT, [0, 1, 2]), (*SMALL_SPLIT, [3, 1])],
     rtol=1e-6,
+    atol=1e-15,
 )
 
 
 @validation_curve.check(weight=2)
 def test_rising_degrees(student, rng):
     """Both errors for several degrees, with no help from the validation rows"""
-    student.agrees([(*split(rng, 16, 7), [1, 2, 3, 4])])
+    x, y, *_ = rows = split(rng, 16, 7)
+    # Upside-down targets make the validation error rise at once, so stopping there always shows.
+    student.agrees([(*rows, [1, 2, 3, 4]), (x, y, x[:9], 4 - y[:9], [0, 1, 2, 3])])
 
 
 @validation_curve.check()
@@ -34,9 +39,9 @@ def test_any_degrees(student, rng):
 
 @validation_curve.check()
 def test_awkward_rows(student, rng):
-    """Whole numbers, repeated x and a single validation row"""
+    """Whole numbers, repeated x, tiny errors and a single validation row"""
     whole = (*whole_numbers(rng, 10), *whole_numbers(rng, 4), [2, 1])
-    student.agrees([whole, (*split(rng, 8, 1), [2])])
+    student.agrees([whole, (*split(rng, 8, 1), [2]), (*tiny_targets(*split(rng, 9, 5)), [1])])
 
 
 def curve(x_train, y_train, x_val, y_val, degrees):
@@ -171,14 +176,6 @@ def half_the_mean(x_train, y_train, x_val, y_val, degrees):
 
 
 @validation_curve.mistake(
-    "The errors are rounded to 4 decimals, as poly_mse rounds them. Small ones need every digit.",
-    credit=0.75,
-)
-def four_decimals(x_train, y_train, x_val, y_val, degrees):
-    return curve(x_train, y_train, x_val, y_val, degrees).round(4)
-
-
-@validation_curve.mistake(
     "This is a list of pairs. The result is a pair of lists: all the training errors, then all "
     "the validation errors.",
     credit=0.75,
@@ -200,6 +197,15 @@ def one_list_twice(x_train, y_train, x_val, y_val, degrees):
 )
 def returns_inside_loop(x_train, y_train, x_val, y_val, degrees):
     return curve(x_train, y_train, x_val, y_val, degrees[:1])
+
+
+@validation_curve.mistake(
+    "The errors have lost their decimals. An array made like `degrees` holds only integers, and "
+    "`int` and `//` cut decimals off too.",
+    credit=0.5,
+)
+def decimals_cut_off(x_train, y_train, x_val, y_val, degrees):
+    return np.trunc(curve(x_train, y_train, x_val, y_val, degrees).round(9))
 
 
 @validation_curve.correct
@@ -230,3 +236,6 @@ def by_loops(x_train, y_train, x_val, y_val, degrees):
     models = [Polynomial.fit(x_train, y_train, degree).convert() for degree in degrees]
     pairs = [(error(h, x_train, y_train), error(h, x_val, y_val)) for h in models]
     return tuple(zip(*pairs, strict=True))
+
+
+catalogue_rounding(validation_curve, curve, what="The errors are")
