@@ -194,10 +194,11 @@ def _curve_difference(expected: Plot, got: Plot) -> tuple[str, str] | None:
         for curve in unused
         if not is_guide(curve) and not any(_lies_along(guide[:2], curve) for guide in guides)
     ]
-    for number, curve in missed:
+    for _, curve in missed:
         for other in unused:
             if fault := _grid_fault(curve, other):
-                return fault[0], f"Your curve for expected curve {number} {fault[1]}."
+                which = "Your curve" if len(wanted) == 1 else "One of your curves"
+                return fault[0], f"{which} has the right values, but it {fault[1]}."
     if len(spare) != len(missed):
         count = len(wanted) - len(missed) + len(spare)
         return "curves", f"The plot has {count} curves, not {len(wanted)}."
