@@ -95,3 +95,14 @@ def test_unrequested_rounding_costs_a_quarter(level, name, places):
 
 def test_random_subsets_keep_the_check_that_takes_every_row():
     assert {share for share, _ in marks(5, "learning_curve", random_subsets, secrets=4)} == {0.2}
+
+
+@pytest.mark.parametrize(("i", "j"), [(0, 1), (1, -1), (1, 2), (-2, -1), (0, 2)])
+def test_two_equal_entries_do_not_make_a_row_constant(i, j):
+    def answer(values):
+        row, rounds = list(values), 0
+        while len(set(row)) > 1 if len(row) < 4 else row[i] != row[j]:
+            row, rounds = list(np.diff(row)), rounds + 1
+        return rounds
+
+    assert max(share for share, _ in marks(1, "degree_from_table", answer, secrets=4)) < 1

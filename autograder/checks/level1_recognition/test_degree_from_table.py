@@ -1,4 +1,4 @@
-from itertools import accumulate, count, pairwise
+from itertools import accumulate, combinations, count, pairwise
 
 import numpy as np
 
@@ -53,6 +53,10 @@ def test_tables_that_turn(student, rng):
             table([-a, b, 0, c], 1),  # its first three values lie on a line
             table([0, b, -2 * b, 4 * b], 0),
         ]
+    )
+    # Whichever two entries of a row are compared, one of these tables has them equal.
+    student.agrees(
+        ([a + c * (k - i) * (k - j) for k in range(5)],) for i, j in combinations(range(5), 2)
     )
 
 
