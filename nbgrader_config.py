@@ -5,6 +5,9 @@ c.CourseDirectory.course_id = "polynomial_regression"
 # Seconds that one cell, or one exercise's hidden checks, may compute or sleep.
 c.Execute.timeout = 10
 
+# Whether each student gets their own numbers in the graded questions.
+c.Polygrade.own_numbers = False
+
 # Stock nbgrader commands and formgrader's buttons take the same route as polygrade.
 c.GenerateAssignment.preprocessors = ["polygrade.stock.Release"]
 c.ExchangeFactory.collect = "polygrade.stock.Collect"

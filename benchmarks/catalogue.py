@@ -57,6 +57,9 @@ def _entry(course: Course, suite: Suite, collected: Collected, name: str) -> Ent
         (mistake.answer, suite.judge(name, LocalSubject(mistake.answer)).share or 0.0)
         for mistake in exercise.mistakes.values()
     ]
+    if isinstance(exercise, Question) and exercise.varying:
+        fixed = exercise.varying.fixed
+        known += [(letter, 0.0) for letter in fixed.claims if letter != fixed.answer]
     usable = []
     for answer, share in known:
         with contextlib.suppress(ValueError, SyntaxError, NameError):

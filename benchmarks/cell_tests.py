@@ -55,7 +55,9 @@ def question_test(question: Question, suite: Suite, collected: Collected, course
     if not collected.checks[question.name]:
         wanted = pack(suite.reference(question.name))
         return f"{lines[0]}\nassert form.same(form.read(unpacking.unpack({wanted!r})), given)"
-    lines += ["import types", "student = types.SimpleNamespace(answer=lambda: given)"]
+    values = question.varying.fixed.values if question.varying else {}
+    student = f"student = types.SimpleNamespace(answer=lambda: given, values={values!r})"
+    lines += ["import types", student]
     for check in collected.checks[question.name]:
         function: Any = check.item and check.item.function
         lines += [standalone("hidden_check", function, course), "hidden_check(student)"]

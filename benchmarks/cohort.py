@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from benchmarks.marks import Marks
+from polygrade.course.own_edition import ID_CELL
 from polygrade.model.notebook import Cell
 from polygrade.system.files import write_atomically
 
@@ -49,6 +50,8 @@ class Cohort:
         for cell in notebook["cells"]:
             if grade_id(cell) in student.answers:
                 cell["source"] = student.code(grade_id(cell))
+            elif cell.get("id") == ID_CELL:
+                cell["source"] = f'polycheck.my_id("{student.id}")'
         return notebook
 
     def hand_in(self, student: Student, course: Path) -> None:

@@ -1,5 +1,6 @@
 """A class for one level of the workbook, and the same class in a stock course."""
 
+import json
 import random
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,7 +12,10 @@ from benchmarks.stock_course import hidden, release
 from polygrade import TEMPLATE
 from polygrade.course.compile import compile_assignment
 from polygrade.course.settings import Course
+from polygrade.grader.judge.local import LocalSubject
+from polygrade.grader.judge.suite import Suite
 from polygrade.system import files
+from samples.notebooks import Handout
 
 # By short name, such as level1.
 LEVELS = {name.partition("_")[0]: name for name in Course.load(TEMPLATE).assignments}
@@ -20,13 +24,15 @@ LEVELS = {name.partition("_")[0]: name for name in Course.load(TEMPLATE).assignm
 @dataclass(frozen=True)
 class LevelClass:
     cohort: Cohort
+    with_fixed_numbers: list[Student]  # the same students, for a peer that has no other numbers
     entries: dict[str, Entry]
 
 
 def level_class(folder: Path, level: str, students: int) -> LevelClass:
     run(POLYGRADE, "init", folder)
     course = Course.load(folder)
-    (notebook,) = compile_assignment(course, level).notebooks
+    compiled = compile_assignment(course, level)
+    handout, suite, (notebook,) = Handout(compiled), Suite(compiled), compiled.notebooks
     points = {item.name: item.points for item in notebook.items if item.is_automatic}
     stubs = {cell.grade_id: cell.released.source for cell in notebook.cells if cell.is_answer}
     entries = catalogue(course, level, list(points))
@@ -41,14 +47,32 @@ def level_class(folder: Path, level: str, students: int) -> LevelClass:
             answers[f"{name}_answer"], marks[name] = answer.code, answer.share * points[name]
         return Student(number, answers, marks)
 
-    cohort = Cohort(course.root, level, points, [student(n) for n in range(1, students + 1)])
-    return LevelClass(cohort, entries)
+    def with_own_numbers(fixed: Student) -> Student:
+        answers, marks = dict(fixed.answers), dict(fixed.marks)
+        for name, variant in handout.variants(fixed.id).items():
+            if answers[f"{name}_answer"] != stubs[f"{name}_answer"]:
+                wrong = [mistake.answer for mistake in variant.mistakes.values()]
+                wrong += [letter for letter in variant.claims if letter != variant.answer]
+                is_right = marks[name] == points[name] or not wrong
+                answer = variant.answer if is_right else random.Random(fixed.number).choice(wrong)
+                with suite.asking({name: variant}):
+                    share = suite.judge(name, LocalSubject(answer)).share or 0
+                answers[f"{name}_answer"], marks[name] = (
+                    f"{name} = {answer!r}",
+                    share * points[name],
+                )
+        return Student(fixed.number, answers, marks)
+
+    fixed = [student(number) for number in range(1, students + 1)]
+    cohort = Cohort(course.root, level, points, [*map(with_own_numbers, fixed)])
+    return LevelClass(cohort, fixed, entries)
 
 
 def in_stock_course(level: LevelClass, folder: Path) -> Cohort:
     """The students' notebook with tests in its graded cells, less the cells that self-check."""
     cohort, cells = level.cohort, []
-    for cell in cohort.released()["cells"]:
+    fixed = cohort.course / "exercises" / f"{cohort.assignment}.ipynb"
+    for cell in json.loads(fixed.read_bytes())["cells"]:
         source = "".join(cell["source"])
         if grade_id(cell) in level.entries:
             source = hidden(level.entries[grade_id(cell)].cell_test)
@@ -62,7 +86,7 @@ def in_stock_course(level: LevelClass, folder: Path) -> Cohort:
     needed = {
         name: path.read_bytes()
         for name, path in beside.items()
-        if not name.endswith(".ipynb") and not name.startswith("polycheck/cases/")
+        if not name.endswith(".ipynb") and not name.endswith(f"{cohort.assignment}.json")
     }
     release(folder, cohort.assignment, cells, needed)
-    return replace(cohort, course=folder)
+    return replace(cohort, course=folder, students=level.with_fixed_numbers)

@@ -8,9 +8,9 @@ import sys
 from pathlib import Path
 
 from polygrade.course.compile import compile_assignment
-from polygrade.course.editions import filled_notebook, right_answers
 from polygrade.course.settings import Course
 from samples.answers import RIGHT
+from samples.notebooks import Handout
 
 LEVEL = "level2_application"
 PLAIN = "ps1"
@@ -158,16 +158,13 @@ class Notebook:
         return folder
 
 
-def solved(course, assignment=LEVEL):
+def solved(course, assignment=LEVEL, student="synthetic"):
     """The student's notebook with every answer right."""
     loaded = Course.load(course)
     master = compile_assignment(loaded, assignment)
-    answers = right_answers(master.notebooks[0])
-    answers |= {f"{name}_answer": styles[0] for name, styles in RIGHT.items()}
+    answers = {f"{name}_answer": styles[0] for name, styles in RIGHT.items()}
     answers |= {c.grade_id: "My own words." for c in master.cells if c.is_answer and c.item}
-    return Notebook(
-        filled_notebook(master.notebooks[0], answers), f"{master.notebooks[0].name}.ipynb"
-    )
+    return Notebook(Handout(master).solved(student, answers), f"{master.notebooks[0].name}.ipynb")
 
 
 def plain_course(folder, cells=None):

@@ -20,7 +20,8 @@ def handout(course, level, is_solved=True):
     right = {cell["id"]: cell["source"] for cell in solved(course, level).cells}
     for cell in notebook.cells:
         cell["source"] = "".join(cell["source"])
-        if is_solved and cell["metadata"].get("nbgrader", {}).get("solution"):
+        is_theirs = cell["metadata"].get("nbgrader", {}).get("solution") or cell["id"] == "your-id"
+        if is_solved and is_theirs:
             cell["source"] = right[cell["id"]]
     return notebook
 

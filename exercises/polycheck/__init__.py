@@ -1,7 +1,19 @@
 """Check your answers in the workbook, and take part in a live workshop."""
 
 from .fresh import fresh_run, progress
+from .own import my_id, question
 from .room import ask_for_help, join, leave, solution
 from .selfcheck import check, passes
 
-__all__ = ["ask_for_help", "check", "fresh_run", "join", "leave", "passes", "progress", "solution"]
+__all__ = [
+    "ask_for_help",
+    "check",
+    "fresh_run",
+    "join",
+    "leave",
+    "my_id",
+    "passes",
+    "progress",
+    "question",
+    "solution",
+]

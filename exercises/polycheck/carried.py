@@ -26,7 +26,7 @@ def library_folder() -> Path:
 def settle_in(unpacked: TemporaryDirectory[str]) -> None:
     """Beside the notebook, or in a folder of our own if that one is read-only."""
     _unpacked.append(unpacked)
-    add_levels(Path(unpacked.name, "polycheck", "cases"))
+    add_levels(Path(unpacked.name, "polycheck"))
     carried = Path(unpacked.name, "beside")
     for path in sorted(filter(Path.is_file, carried.rglob("*"))):
         place = path.relative_to(carried)

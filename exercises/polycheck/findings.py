@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from .answers import BadForm, Form, is_blank
@@ -22,6 +22,7 @@ class Finding:
     mistake: str | None = None
     trials: Sequence[Trial] = ()
     explanation: Explanation | None = None
+    hints: Mapping[str, str] = field(default_factory=dict)  # of each claim that was misjudged
 
 
 class Known(NamedTuple, Generic[T]):
@@ -64,8 +65,17 @@ def judge_trials(inquiry: Inquiry, has_failed: bool = False) -> Finding:
     return Finding(outcome, message, next(iter(hints), None), trials, explanation)
 
 
-def judge_answer(form: Form, value: Any, right: Any, mistakes: Mapping[str, Known[Any]]) -> Finding:
-    """With None for the right answer, one that is no known mistake is only `answered`."""
+def judge_answer(
+    form: Form,
+    value: Any,
+    right: Any,
+    mistakes: Mapping[str, Known[Any]],
+    claims: Mapping[str, Sequence[str]],
+) -> Finding:
+    """With None for the right answer, one that is no known mistake is only `answered`.
+
+    `claims` has, for each letter of a choice, a name and a hint for getting it wrong.
+    """
     if is_blank(value):
         return Finding("not_attempted", "Not answered.")
     try:
@@ -80,4 +90,9 @@ def judge_answer(form: Form, value: Any, right: Any, mistakes: Mapping[str, Know
                 return Finding("wrong", known.hint, name)
     if right is None:
         return Finding("answered", "")
+    if claims:
+        letters = sorted({*answer} ^ {*form.read(right)}) if form.many else answer
+        hints = {claims[letter][0]: claims[letter][1] for letter in letters}
+        message = " ".join(f"Look again at {letter}. {claims[letter][1]}" for letter in letters)
+        return Finding("wrong", message, next(iter(hints)), hints=hints)
     return Finding("wrong", f"`{show(value, 80)}` is not correct.")

@@ -1,6 +1,5 @@
 """Where a student stands: in this kernel, and in the file that they will hand in."""
 
-import os
 import sys
 import time
 
@@ -10,16 +9,12 @@ from .locate import find_saved
 from .public import frozen_level, levels
 from .replay import replay
 from .saved import Saved, has_code
-from .selfcheck import being_graded, examine, quietly, stoppable
+from .selfcheck import being_graded, examine, is_unattended, quietly, stoppable
 
 _NOT_FOUND = (
     "The saved notebook was not found or cannot be read, so nothing was checked. Save it, or give "
     'its file: `polycheck.fresh_run("{}", "my file.ipynb")`.'
 )
-
-
-def _is_unattended() -> bool:
-    return being_graded() or bool({"NBGRADER_EXECUTION", "NBGRADER_VALIDATING"} & os.environ.keys())
 
 
 def progress(level: str) -> None:
@@ -28,7 +23,7 @@ def progress(level: str) -> None:
         return
     namespace, exercises = sys._getframe(1).f_globals, levels()[level]
     with stoppable():
-        saved = None if _is_unattended() else find_saved(level, namespace)
+        saved = None if is_unattended() else find_saved(level, namespace)
         if saved and not exercises.keys() & namespace.keys():  # as after a restart
             outcomes, where = replay(saved, level).outcomes, f" in {saved.name}"
         else:
@@ -40,7 +35,7 @@ def progress(level: str) -> None:
 
 def fresh_run(level: str, file: str | None = None) -> None:
     """Check the saved notebook from the top in a fresh Python, as the grader will."""
-    if _is_unattended():
+    if is_unattended():
         return
     with stoppable():
         if saved := find_saved(level, sys._getframe(1).f_globals, file):
@@ -63,6 +58,11 @@ def _report(saved: Saved, level: str) -> None:
         f"Your `{name}` is not the one that the grader has. Move it away, and run the first cell."
         for name in found.altered
     ]
+    if saved.lacks_its_questions:
+        warnings.append(
+            "This file does not show your own questions, so the grader cannot be sure of your "
+            "numbers. Run the cell with your id and each question's cell, then save."
+        )
     if not found.is_complete:
         warnings.append("The notebook could not be run to its end.")
     if unsaved := ", ".join(f"`{name}`" for name in saved.unsaved()):

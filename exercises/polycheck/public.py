@@ -17,7 +17,7 @@ from .patience import TooLong, within
 from .unpacking import unpack
 from .variables import judge_variable
 
-CASES = Path(__file__).parent / "cases"
+_HERE = Path(__file__).parent
 _SECONDS = 30
 _ADVICE = {
     "not_attempted": "Not answered yet: replace the `...` with your answer.",
@@ -32,12 +32,19 @@ def _read(folder: Path) -> dict[str, dict[str, Any]]:
 
 @functools.cache
 def _frozen() -> dict[str, dict[str, Any]]:
-    return _read(CASES)
+    return _read(_HERE / "cases")
+
+
+@functools.cache
+def number_sets() -> dict[str, dict[str, Any]]:
+    """The texts of every variant, for each level that has own numbers."""
+    return _read(_HERE / "own_numbers")
 
 
 def add_levels(folder: Path) -> None:
     """Those of a notebook that shares its kernel with another."""
-    _frozen().update(_read(folder))
+    _frozen().update(_read(folder / "cases"))
+    number_sets().update(_read(folder / "own_numbers"))
 
 
 def frozen_level(level: str) -> dict[str, Any]:
@@ -51,6 +58,11 @@ def levels() -> dict[str, dict[str, Any]]:
 
 
 def level_of(name: str, namespace: Mapping[str, Any]) -> dict[str, Any]:
+    """The exercises of the level that has this one."""
+    return levels()[level_named(name, namespace)]
+
+
+def level_named(name: str, namespace: Mapping[str, Any]) -> str:
     """Where levels share a name, the notebook's file tells which is meant, or its other names."""
     notebook = namespace.get("__vsc_ipynb_file__") or os.environ.get("JPY_SESSION_NAME", "")
     named = os.environ.get("POLYCHECK_LEVEL") or Path(notebook).stem
@@ -61,7 +73,7 @@ def level_of(name: str, namespace: Mapping[str, Any]) -> dict[str, Any]:
         return level == named, level in named, defined, -len(exercises)
 
     if homes := [level for level, exercises in levels().items() if name in exercises]:
-        return levels()[max(homes, key=fit)]
+        return max(homes, key=fit)
     raise LookupError(f"The workbook has no exercise called {name!r}.")
 
 
@@ -92,7 +104,7 @@ def _judge_question(exercise: dict[str, Any], given: Any) -> Finding:
     mistakes = {m["name"]: Known(m["hint"], unpack(m["answer"])) for m in exercise["mistakes"]}
     value, right = unpack(pack(given)), unpack(exercise.get("answer"))
     form = Form(**exercise["form"])
-    finding = judge_answer(form, value, right, mistakes)
+    finding = judge_answer(form, value, right, mistakes, exercise.get("claims", {}))
     if finding.outcome in ("answered", "wrong") and not finding.mistake:
         with contextlib.suppress(BadForm):
             if misfit := form.misfit(form.read(value)):

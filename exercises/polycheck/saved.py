@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from .dealing import stamps_in
 from .public import frozen_level
 
 _DEFINED = re.compile(r"^(?:(?:def|class) +(\w+)|(\w+) *(?::[^=\n]+)?=[^=])", re.MULTILINE)
@@ -51,6 +52,9 @@ class Saved:
         self.others: list[str] = []  # files that might have been meant instead
         self._level = frozen_level(level)
         self.cells = [self._cell(cell) for cell in content["cells"]]
+        outputs = (output for cell in content["cells"] for output in cell.get("outputs", []))
+        texts = ("".join(output.get("data", {}).get("text/plain", "")) for output in outputs)
+        self.stamps = stamps_in("\n".join(texts))
 
     def _cell(self, cell: Any) -> SavedCell:
         source, metadata = (
@@ -74,6 +78,13 @@ class Saved:
     def is_of_level(self) -> bool:
         names = self._level["exercises"].keys()
         return 2 * len(names & set(re.findall(r"\w+", self._code))) > len(names)
+
+    @property
+    def lacks_its_questions(self) -> bool:
+        """Whether it has own numbers, and nothing in it says whose."""
+        asks = re.search(r"^polycheck\.(question|my_id)\(", self._code, re.MULTILINE)
+        has_id = re.search(r"""^[^#\n]*\bmy_id\(\s*["']?\s*\w""", self._code, re.MULTILINE)
+        return bool(asks) and not (self.stamps or has_id)
 
     @property
     def _code(self) -> str:

@@ -21,6 +21,10 @@ def being_graded() -> bool:
     return GRADING in os.environ or REHEARSING in os.environ
 
 
+def is_unattended() -> bool:
+    return being_graded() or bool({"NBGRADER_EXECUTION", "NBGRADER_VALIDATING"} & os.environ.keys())
+
+
 @contextlib.contextmanager
 def stoppable() -> Iterator[None]:
     """The stop button ends a check with one line, not with a traceback through our code."""

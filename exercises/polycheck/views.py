@@ -3,6 +3,7 @@
 import html
 import re
 import sys
+from typing import Any
 
 from .findings import DONE, Finding
 from .public import frozen_level
@@ -133,10 +134,15 @@ def _box(outcome: str, title: str, body: str) -> str:
 
 
 def _display(text: str, markup: str) -> None:
+    show_content({"text/plain": text, "text/html": markup}, can_change=False)
+
+
+def show_content(content: dict[str, str], can_change: bool = True) -> Any:
+    """By MIME type. In a notebook it returns a handle, through which the output can change."""
     ipython = sys.modules.get("IPython")
     if ipython is None or ipython.get_ipython() is None:
-        print(text)
-        return
+        print(content["text/plain"])
+        return None
     from IPython.display import display
 
-    display({"text/plain": text, "text/html": markup}, raw=True)
+    return display(content, raw=True, display_id=can_change or None)

@@ -1,9 +1,6 @@
 """Random inputs that are short enough to read in feedback."""
 
-
-def between(rng, low, high):
-    """A whole number from low to high, both included."""
-    return int(rng.integers(low, high + 1))
+from checks.values import between
 
 
 def positive(rng, count):

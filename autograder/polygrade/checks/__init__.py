@@ -1,8 +1,8 @@
 """What a course's check files declare. docs/writing-exercises.md is the guide."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
 import pytest
 
@@ -10,20 +10,18 @@ from polycheck.answers import Form
 from polycheck.packing import pack
 from polycheck.rules import Rules
 from polygrade.checks.sending import pack_case
+from polygrade.checks.variants import Claim as Claim
+from polygrade.checks.variants import Draw, Values, add_mistake, posed
+from polygrade.checks.variants import Variant as Variant
+from polygrade.checks.variants import pick_claims as pick_claims
 from polygrade.model.errors import CannotCross
+from polygrade.model.numbers import Mistake, Posed
 
 F = TypeVar("F", bound=Callable[..., Any])
 Case = Sequence[Any] | Callable[[Any], Any]
 Raises = type[Exception] | Iterable[type[Exception]]
 
 declared: list["Exercise"] = []
-
-
-@dataclass(frozen=True)
-class Mistake:
-    hint: str
-    answer: Any  # a function, or a question's wrong value
-    credit: float | None = None  # its share of the points, in place of what the checks give
 
 
 def is_answer(value: Any) -> bool:
@@ -56,13 +54,6 @@ class Exercise:
         self.correct_answers.append(answer)
         return answer
 
-    def _add_mistake(self, name: str, hint: str, answer: Any, credit: float | None) -> None:
-        if name in self.mistakes:
-            raise ValueError(f"{self.name} has two mistakes called {name}")
-        if credit is not None and not 0 <= credit < 1:
-            raise ValueError(f"the credit of {name} is a share of the points, from 0 to below 1")
-        self.mistakes[name] = Mistake(hint, answer, credit)
-
 
 class Tried(Exercise):
     """An exercise that is judged by trying the answer beside the reference."""
@@ -90,7 +81,7 @@ class Function(Tried):
         """Catalogue the decorated function or class as a known mistake, under its own name."""
 
         def add(function: F) -> F:
-            self._add_mistake(function.__name__, hint, function, credit)
+            add_mistake(self.mistakes, function.__name__, Mistake(hint, function, credit))
             return function
 
         return add
@@ -98,7 +89,7 @@ class Function(Tried):
 
 class _OfValue(Exercise):
     def mistake(self, name: str, answer: Any, hint: str, *, credit: float | None = None) -> None:
-        self._add_mistake(name, hint, answer, credit)
+        add_mistake(self.mistakes, name, Mistake(hint, answer, credit))
 
 
 class Variable(Tried, _OfValue):
@@ -108,11 +99,35 @@ class Variable(Tried, _OfValue):
         super().__init__(name, raises, rules | {"is_secret": True})
 
 
+class Varying(NamedTuple):
+    draw: Draw
+    pose: Callable[[Values], Posed]
+    fixed: Posed  # for the editions in which everyone has the same numbers
+
+
 class Question(_OfValue):
     def __init__(self, name: str, form: Form, practice: Any = None) -> None:
         super().__init__(name)
         self.form = form
         self.practice = practice
+        self.varying: Varying | None = None
+
+    def mistake(self, name: str, answer: Any, hint: str, *, credit: float | None = None) -> None:
+        if self.varying:
+            raise ValueError(f"{self.name} varies, so give the mistake {name} to its Variant")
+        super().mistake(name, answer, hint, credit=credit)
+
+    def varies(self, draw: Draw, /, **fixed: Any) -> Callable[[F], F]:
+        """The decorated function makes a Variant from the values that `draw` returns."""
+        if self.practice is not None or self.mistakes:
+            raise ValueError(f"{self.name} varies, so its Variant has its answer and mistakes")
+
+        def declare(pose: F) -> F:
+            self.varying = Varying(draw, partial(posed, pose), posed(pose, fixed))
+            self.mistakes = self.varying.fixed.mistakes
+            return pose
+
+        return declare
 
 
 class Choice(Question):
@@ -126,6 +141,19 @@ class Choice(Question):
         practice: Any = None,
     ) -> None:
         super().__init__(name, Form("choice", options.upper(), many, ordered), practice)
+
+    def pool(self, text: str, *claims: Claim) -> None:
+        """Draw the options from these. The first ones, in their order, are the fixed variant."""
+        by_name, count = {claim.name: claim for claim in claims}, len(self.form.options)
+        if len(by_name) < len(claims):
+            raise ValueError(f"{self.name} has two claims of one name")
+
+        def draw(rng: Any) -> Values:
+            return {"claims": pick_claims(rng, claims, count, self.form.many)}
+
+        @self.varies(draw, claims=[*by_name][:count])
+        def pose(claims: list[str]) -> Variant:
+            return Variant.of_claims(text, [by_name[name] for name in claims])
 
 
 class Number(Question):

@@ -81,12 +81,17 @@ def new(name: Annotated[str, Argument(help="Such as week2.")], course: CourseDir
 
 @app.command()
 def build(
-    levels: Levels = None, with_solutions: WithSolutions = False, course: CourseDir = HERE
+    levels: Levels = None,
+    with_solutions: WithSolutions = False,
+    new_numbers: Annotated[
+        bool, Option("--new-numbers", help="Draw every student's numbers again.")
+    ] = False,
+    course: CourseDir = HERE,
 ) -> None:
     """Make the students' notebooks and handouts from the masters."""
     from polygrade.cli.author import run_build
 
-    run_build(_course(course), levels, with_solutions)
+    run_build(_course(course), levels, with_solutions, new_numbers)
 
 
 @app.command()

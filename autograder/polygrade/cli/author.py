@@ -20,8 +20,17 @@ def _levels(course: Course, asked: list[str] | None) -> list[str]:
     return [course.require_assignment(name) for name in asked or course.require_assignments()]
 
 
-def _build(course: Course, levels: list[str]) -> None:
-    if moved := build(course, levels):
+def _build(course: Course, levels: list[str], new_numbers: bool = False) -> None:
+    before = set(course.own_numbers.glob("*/*.json"))
+    moved = build(course, levels, new_numbers)
+    added = {path.parent for path in set(course.own_numbers.glob("*/*.json")) - before}
+    if renewed := sorted(folder.name for folder in added & {path.parent for path in before}):
+        what = "numbers" if new_numbers else "words"
+        say(
+            f"The questions of {first_few(renewed)} have new {what}."
+            " Work on an earlier handout is still marked by what that one asked."
+        )
+    if moved:
         gone = first_few(sorted({change.exercise for change in moved}))
         say(f"Cells that had marks are gone: {gone}. Hand marks return with a cell's id.")
 
@@ -54,7 +63,13 @@ def run_new(course: Course, name: str) -> None:
         say("Grade it with polygrade grade. This course's nbgrader does not run hidden checks.")
 
 
-def run_build(course: Course, asked: list[str] | None, with_solutions: bool) -> None:
+def run_build(
+    course: Course, asked: list[str] | None, with_solutions: bool, new_numbers: bool
+) -> None:
+    if new_numbers and with_solutions:
+        raise PolygradeError(
+            "The self-study edition has the fixed numbers, so it takes no new ones."
+        )
     if not (asked or course.assignments):
         build(course, [])  # which clears away what the last assignment left
         say("There is no assignment to build. Make one with: polygrade new NAME")
@@ -64,7 +79,9 @@ def run_build(course: Course, asked: list[str] | None, with_solutions: bool) -> 
         folder = write_self_study(course, [compile_assignment(course, name) for name in levels])
         say(f"Wrote the self-study edition, with every answer, to {shortest(folder)}.")
         return
-    _build(course, levels)
+    if new_numbers and not any(map(course.has_own_numbers, levels)):
+        raise course.error("own_numbers is off, so there are no numbers to draw")
+    _build(course, levels, new_numbers)
     folders = [course.exercises, course.release, course.root / "handouts"]
     places = ", ".join(shortest(folder) for folder in folders if folder.is_dir())
     say(f"Built {counted(len(levels), 'assignment')} in {places}.")

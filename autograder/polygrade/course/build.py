@@ -3,35 +3,44 @@
 import shutil
 from pathlib import Path
 
+import msgspec
+
+from polygrade.course.drawing import current_set, set_file
 from polygrade.course.editions import edition_files, in_shared_folder
 from polygrade.course.handout import single_notebooks, zip_edition
+from polygrade.course.own_edition import own_edition
 from polygrade.course.settings import Course
+from polygrade.grader.judge.suite import Suite
 from polygrade.model.assignment import Assignment
 from polygrade.system.files import PROGRAM_MODE, is_program, write_atomically
 
 
-def write_editions(course: Course, assignment: Assignment) -> None:
-    edition, name = edition_files(assignment), assignment.name
-    for stale in _single_files(course, name):
+def write_editions(course: Course, assignment: Assignment, new_numbers: bool = False) -> None:
+    wanted = _built_files(course, assignment, new_numbers)
+    for stale in _single_files(course, assignment.name):
         stale.unlink(missing_ok=True)
-    shutil.rmtree(course.release / name, ignore_errors=True)
-    write_files(edition, course.release / name)
-    write_atomically(course.root / "handouts" / f"{name}.zip", zip_edition(assignment, edition))
-    write_files(single_notebooks(assignment, edition), course.root / "handouts")
-    if assignment.checks:
-        write_files(in_shared_folder(edition), course.exercises)
+    shutil.rmtree(course.release / assignment.name, ignore_errors=True)
+    _write(wanted)
 
 
 def is_built(course: Course, assignment: Assignment) -> bool:
     """Whether what students are given is what a build would write now."""
-    edition, name = edition_files(assignment), assignment.name
-    wanted = {course.release / name / file: content for file, content in edition.items()}
-    wanted |= {course.exercises / file: data for file, data in in_shared_folder(edition).items()}
-    handouts = single_notebooks(assignment, edition) | {
-        f"{name}.zip": zip_edition(assignment, edition)
-    }
-    wanted |= {course.root / "handouts" / file: content for file, content in handouts.items()}
-    return all(path.is_file() and path.read_bytes() == content for path, content in wanted.items())
+    return all(_holds(*file) for file in _built_files(course, assignment, False).items())
+
+
+def _built_files(course: Course, assignment: Assignment, new_numbers: bool) -> dict[Path, bytes]:
+    """A set of numbers comes first, so that no handout is ever there without it."""
+    name, wanted = assignment.name, dict[Path, bytes]()
+    suite = Suite(assignment) if assignment.checks else None
+    edition = fixed = edition_files(assignment, suite=suite)
+    if suite and assignment.checks and assignment.checks.own_numbers:
+        numbers = current_set(course, assignment, suite, new_numbers)
+        wanted[set_file(course, assignment, numbers)] = msgspec.json.encode(numbers)
+        edition = own_edition(assignment, fixed, numbers)
+    handouts = single_notebooks(assignment, edition)
+    handouts[f"{name}.zip"] = zip_edition(assignment, edition)
+    wanted |= _within(course.release / name, edition) | _within(course.root / "handouts", handouts)
+    return wanted | _within(course.exercises, in_shared_folder(fixed) if suite else {})
 
 
 def remove_outputs_of_deleted(course: Course) -> None:
@@ -58,14 +67,21 @@ def _single_files(course: Course, name: str) -> list[Path]:
 def write_self_study(course: Course, assignments: list[Assignment]) -> Path:
     folder = course.root / "self-study"
     for assignment in assignments:
-        write_files(edition_files(assignment, with_solutions=True), folder)
+        _write(_within(folder, edition_files(assignment, with_solutions=True)))
     return folder
 
 
-def write_files(contents: dict[str, bytes], folder: Path) -> None:
-    for name, content in contents.items():
-        path = folder / name
-        if not path.is_file() or path.read_bytes() != content:
+def _within(folder: Path, contents: dict[str, bytes]) -> dict[Path, bytes]:
+    return {folder / name: content for name, content in contents.items()}
+
+
+def _holds(path: Path, content: bytes) -> bool:
+    return path.is_file() and path.read_bytes() == content
+
+
+def _write(contents: dict[Path, bytes]) -> None:
+    for path, content in contents.items():
+        if not _holds(path, content):
             write_atomically(path, content)
         if is_program(content):
             path.chmod(PROGRAM_MODE)

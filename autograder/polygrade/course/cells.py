@@ -83,4 +83,8 @@ def _compile(notebook: str, cell: Stages, calls: SelfChecks, has_checks: bool) -
         elif not item and (self_checks or "demo" in cell.released.tags):
             runs = Runs.IF_NEEDED
     stages = cell.released, source, cell.solved_source, cell.checksum
-    return MasterCell(*stages, grade_id, is_answer, item, self_checks, runs)
+    if (asks := calls.question(source) if is_code and has_checks else "") and is_tracked:
+        raise PolygradeError(
+            f"the cell that shows {asks} must be a plain one, with no nbgrader id."
+        )
+    return MasterCell(*stages, grade_id, is_answer, item, self_checks, runs, asks=asks)

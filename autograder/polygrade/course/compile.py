@@ -87,13 +87,27 @@ def compile_assignment(course: Course, name: str, around: Surroundings | None = 
         hidden = {f"exercises/{place}": path for place, path in data.items()}
         hidden |= files.course_files(course.solutions, "solutions/")
         hidden |= files.course_files(course.checks, "autograder/checks/")
-        checks = replace(prepared.checks, root=str(course.root), files=list(hidden))
+        sets = {p.relative_to(course.root).as_posix(): p for p in _stored_sets(course, name)}
+        hidden |= sets
+        checks = replace(
+            prepared.checks,
+            root=str(course.root),
+            files=list(hidden),
+            own_numbers=course.has_own_numbers(name) and any(cell.asks for cell in cells),
+            number_sets=list(sets),
+        )
     to_edit = list(course.setting("Autograde.exclude_overwriting", {}).get(name, []))
     limits = course.limits(name)
-    digest = files.digest(hidden | given, msgspec.json.encode([notebooks, to_edit, limits]))
+    settings = to_edit, limits, checks and checks.own_numbers
+    digest = files.digest(hidden | given, msgspec.json.encode([notebooks, *settings]))
     paths = {place: str(path) for place, path in given.items()}
     around = around or surroundings(course)
     return Assignment(name, notebooks, paths, to_edit, limits, checks, around, digest)
+
+
+def _stored_sets(course: Course, name: str) -> list[Path]:
+    """The files of an assignment's sets of numbers, oldest first."""
+    return sorted((course.own_numbers / name).glob("[0-9]*-*.json"))
 
 
 def _prepared(

@@ -10,7 +10,7 @@ from traitlets.config.loader import Config, LazyConfigValue, PyFileConfigLoader
 from polygrade.model.errors import PolygradeError
 
 CONFIG_FILE = "nbgrader_config.py"
-OWN_SETTINGS = ("assignments", "file_mb", "memory_mb", "shared_folders")
+OWN_SETTINGS = ("assignments", "file_mb", "memory_mb", "own_numbers", "shared_folders")
 LAYOUT = "{nbgrader_step}/{student_id}/{assignment_id}"
 EXECUTE = ("Execute", "ExecutePreprocessor", "NotebookClient")  # a class, then its bases
 

@@ -3,10 +3,12 @@
 import json
 import re
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
+from polycheck.dealing import as_markdown
 from polygrade.course.data import used_data
 from polygrade.course.freeze import freeze
 from polygrade.course.slips import unbuildable
@@ -14,22 +16,25 @@ from polygrade.grader.judge.suite import Suite
 from polygrade.model.assignment import Assignment, MasterNotebook
 from polygrade.model.errors import PolygradeError
 from polygrade.model.notebook import Cell, notebook_json
+from polygrade.model.numbers import Posed
 from polygrade.system.software import polycheck_code
 
 _SOLUTION_MARKS = re.compile(r"^.*(BEGIN|END) SOLUTION.*\n?", re.MULTILINE)
 
 
-def edition_files(assignment: Assignment, with_solutions: bool = False) -> dict[str, bytes]:
-    """Everything that a student needs for one assignment, by relative name."""
+def edition_files(
+    assignment: Assignment, with_solutions: bool = False, suite: Suite | None = None
+) -> dict[str, bytes]:
+    """Everything that a student needs for one assignment, with the fixed numbers, by name."""
+    suite = suite or (Suite(assignment) if assignment.checks else None)
+    fixed = fixed_variants(suite)
     edition = {name: Path(path).read_bytes() for name, path in _for_students(assignment).items()}
-    solutions = worked_solutions(assignment) if with_solutions else None
+    solutions = worked_solutions(assignment, fixed) if with_solutions else None
     for notebook in assignment.notebooks:
-        edition[f"{notebook.name}.ipynb"] = notebook_bytes(
-            notebook, edition_cells(notebook, solutions)
-        )
-    if assignment.checks:
+        cells = edition_cells(notebook, solutions, fixed)
+        edition[f"{notebook.name}.ipynb"] = notebook_bytes(notebook, cells)
+    if assignment.checks and suite:
         edition |= {name: path.read_bytes() for name, path in polycheck_code().items()}
-        suite = Suite(assignment)
         if slips := " ".join(unbuildable(assignment, suite)):
             raise PolygradeError(slips)
         try:
@@ -42,19 +47,41 @@ def edition_files(assignment: Assignment, with_solutions: bool = False) -> dict[
     return edition
 
 
+def fixed_variants(suite: Suite | None) -> dict[str, Posed]:
+    return {name: varying.fixed for name, varying in suite.varying.items()} if suite else {}
+
+
 def in_shared_folder(edition: dict[str, bytes]) -> dict[str, bytes]:
     """What goes in exercises/. Its data/ is the instructor's, so nothing is written there."""
     return {name: content for name, content in edition.items() if not name.startswith("data/")}
 
 
-def filled_notebook(notebook: MasterNotebook, answers: dict[str, str]) -> bytes:
+def filled_notebook(
+    notebook: MasterNotebook, answers: dict[str, str], blank: list[Cell] | None = None
+) -> bytes:
     """The student's notebook, with these sources in the cells of these grade ids."""
-    cells = [replace(c, source=answers.get(c.grade_id, c.source)) for c in edition_cells(notebook)]
+    blank = blank or edition_cells(notebook)
+    cells = [replace(cell, source=answers.get(cell.grade_id, cell.source)) for cell in blank]
     return msgspec.json.encode(notebook_json([cell.as_json() for cell in cells], notebook.metadata))
 
 
-def right_answers(notebook: MasterNotebook) -> dict[str, str]:
-    return {cell.grade_id: cell.right_answer for cell in notebook.cells if cell.is_answer}
+def right_answers(notebook: MasterNotebook, values: dict[str, Any] | None = None) -> dict[str, str]:
+    """By grade id. `values` has the answers to questions that vary, by their names."""
+    answers = {cell.grade_id: cell.right_answer for cell in notebook.cells if cell.is_answer}
+    for item in notebook.items:
+        if values and item.name in values and item.answer_cells:
+            answers[item.answer_cells[-1]] = f"{item.name} = {values[item.name]!r}"
+    return answers
+
+
+def solved_notebooks(assignment: Assignment) -> dict[str, bytes]:
+    """With the fixed numbers, by file name."""
+    suite = Suite(assignment) if any(cell.asks for cell in assignment.cells) else None
+    values = {name: variant.answer for name, variant in fixed_variants(suite).items()}
+    return {
+        f"{notebook.name}.ipynb": filled_notebook(notebook, right_answers(notebook, values))
+        for notebook in assignment.notebooks
+    }
 
 
 def _for_students(assignment: Assignment) -> dict[str, str]:
@@ -74,10 +101,17 @@ def _for_students(assignment: Assignment) -> dict[str, str]:
     return {name: path for name, path in assignment.given.items() if name not in hidden}
 
 
-def edition_cells(notebook: MasterNotebook, solutions: dict[str, str] | None = None) -> list[Cell]:
-    """With solutions, those of the self-study edition."""
+def edition_cells(
+    notebook: MasterNotebook,
+    solutions: dict[str, str] | None = None,
+    fixed: dict[str, Posed] | None = None,
+) -> list[Cell]:
+    """With solutions, those of the self-study edition. Fixed questions are written out."""
     cells, other_edition = [], "self-study-only" if solutions is None else "course-only"
     for cell in (cell for cell in notebook.cells if other_edition not in cell.released.tags):
+        if fixed and cell.asks in fixed:
+            cells.append(Cell("markdown", as_markdown(fixed[cell.asks].text), cell.released.id))
+            continue
         cells.append(cell.released)
         if cell.item and (text := (solutions or {}).get(cell.grade_id)):
             collapsed = f"<details><summary>Worked solution</summary>\n\n{text}\n\n</details>"
@@ -91,13 +125,16 @@ def notebook_bytes(notebook: MasterNotebook, cells: list[Cell]) -> bytes:
     return (json.dumps(content, indent=1, sort_keys=True, ensure_ascii=False) + "\n").encode()
 
 
-def worked_solutions(assignment: Assignment) -> dict[str, str]:
+def worked_solutions(assignment: Assignment, fixed: dict[str, Posed]) -> dict[str, str]:
     """Each item's worked solution as Markdown, with its code from `solutions`."""
     cells = {cell.grade_id: cell for cell in assignment.cells}
     worked = {}
     for item in assignment.items:
         parts = [item.explanation]
-        for cell in (cells[name] for name in item.answer_cells):
+        if variant := fixed.get(item.name):
+            code = f"```python\n{item.name} = {variant.answer!r}\n```"
+            parts = [as_markdown(variant.solution), item.explanation, code]
+        for cell in () if variant else (cells[name] for name in item.answer_cells):
             if cell.item:
                 answer = _SOLUTION_MARKS.sub("", cell.solved_source)
                 is_prose = cell.released.type == "markdown"

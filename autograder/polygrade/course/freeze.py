@@ -100,6 +100,10 @@ def _question(question: Question, suite: Suite, with_answer: bool) -> dict[str, 
             form, shape=np.shape(form.read(unpack(pack(suite.reference(question.name)))))
         )
     frozen: dict[str, Any] = {"kind": form.kind, "form": asdict(form), "mistakes": []}
+    if question.varying:
+        frozen["text"] = question.varying.fixed.text
+    if question.varying and with_answer:
+        frozen["claims"] = question.varying.fixed.claims
     if with_answer and form.kind != "cases":
         frozen["answer"] = pack(suite.reference(question.name))
         for name, mistake in question.mistakes.items():

@@ -9,12 +9,13 @@ import zipfile
 
 from msgspec.structs import replace
 
-from polygrade.course.editions import edition_cells, notebook_bytes
+from polygrade.course.editions import notebook_bytes
 from polygrade.model import limits
 from polygrade.model.assignment import Assignment
 from polygrade.model.code import imported_modules
 from polygrade.model.notebook import CARRIER_ID, Cell
 from polygrade.system.files import PROGRAM_MODE, is_program
+from polygrade.system.ipynb import cells_in
 from polygrade.system.software import distributions
 
 MOST_CARRIED_BYTES = limits.NOTEBOOK_BYTES // 4  # the rest is for the student's own output
@@ -78,9 +79,10 @@ def single_notebooks(assignment: Assignment, edition: dict[str, bytes]) -> dict[
     first = _carrier(f"first. It unpacks the self-check and the data. You need {needs}.", packed)
     notebooks = {}
     for notebook in assignment.notebooks:
-        cells = edition_cells(notebook)
+        cells = cells_in(edition[f"{notebook.name}.ipynb"])
         if assignment.checks:
-            cells = [_self_sufficient(cell, code) for cell in cells]
+            lean = {name: data for name, data in code.items() if "/own_numbers/" not in name}
+            cells = [_self_sufficient(cell, lean) for cell in cells]
             start = next((at for at, cell in enumerate(cells) if cell.type == "code"), 0)
             cells.insert(start, Cell("code", first.rstrip(), CARRIER_ID, _FOLDED))
         name = f"{assignment.name}-{notebook.name}" if assignment.notebooks[1:] else assignment.name

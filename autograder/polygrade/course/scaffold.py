@@ -31,21 +31,21 @@ def lay_out_course(folder: Path, is_empty: bool = False) -> None:
         not folder.is_dir() or {p.name for p in folder.iterdir()} - files.CLUTTER - {".venv"}
     ):
         raise PolygradeError(f"{folder} is not empty. Give a new folder; nothing was changed.")
-    if is_empty:
-        for name, text in _empty_course(folder).items():
-            files.write_atomically(folder / name, text.encode())
-    else:
-        contents = {CONFIG_FILE: TEMPLATE / CONFIG_FILE}
-        for name in _COURSE_FOLDERS:
-            contents |= files.course_files(TEMPLATE / name, f"{name}/")
-        files.copy_files(contents, folder)
+    # The template is a public course, and so has the fixed numbers.
+    config = (TEMPLATE / CONFIG_FILE).read_text(encoding="utf-8")
+    config = config.replace("own_numbers = False", "own_numbers = True")
+    for name, text in (
+        _empty_course(folder, config) if is_empty else {CONFIG_FILE: config}
+    ).items():
+        files.write_atomically(folder / name, text.encode())
+    for name in () if is_empty else _COURSE_FOLDERS:
+        files.copy_files(files.course_files(TEMPLATE / name, f"{name}/"), folder)
     ignored = "".join(f"/{name}\n" for name in _IGNORED_BY_GIT.split())
     (folder / ".gitignore").write_text(f"{ignored}__pycache__/\n.ipynb_checkpoints/\n", "utf-8")
 
 
-def _empty_course(folder: Path) -> dict[str, str]:
+def _empty_course(folder: Path, config: str) -> dict[str, str]:
     course_id = re.sub(r"[^\w-]+", "_", folder.resolve().name).strip("_") or "course"
-    config = (TEMPLATE / CONFIG_FILE).read_text(encoding="utf-8")
     return {
         CONFIG_FILE: re.sub(r'course_id = ".*"', f'course_id = "{course_id}"', config),
         "solutions/__init__.py": _SOLUTIONS_PACKAGE,

@@ -32,6 +32,21 @@ class SelfChecks:
         calls = (n for s in statements(source) for n in ast.walk(s) if isinstance(n, ast.Call))
         return [name for call in calls if self._is_check(call.func) and (name := _literal(call))]
 
+    def question(self, source: str) -> str:
+        """The one that a cell shows with its own numbers."""
+        code = statements(source)
+        for node in (node for statement in code for node in ast.walk(statement)):
+            match node:
+                case ast.Call(func=ast.Attribute(value=ast.Name(id=module), attr="question")):
+                    if module in self._modules and (code[1:] or not _literal(node)):
+                        raise PolygradeError(
+                            'polycheck.question("name") needs a cell of its own, and the name in '
+                            f"quotes: {source[:60]}"
+                        )
+                    if module in self._modules:
+                        return _literal(node)
+        return ""
+
     def is_whole_cell(self, source: str) -> bool:
         """Whether a cell does nothing but call polycheck."""
         code = statements(source)

@@ -23,7 +23,8 @@ _SQLITE_FILE = re.compile(r"sqlite(?:\+\w+)?:///([^?]+)(.*)")
 _Megabytes = Annotated[int, msgspec.Meta(gt=0)]
 
 
-class _Limits(msgspec.Struct, forbid_unknown_fields=True):
+class _OfAssignment(msgspec.Struct, forbid_unknown_fields=True):
+    own_numbers: bool
     timeout: float | None
     memory_mb: _Megabytes
     file_mb: _Megabytes
@@ -110,6 +111,10 @@ class Course:
         return self.root / "autograder" / "checks"
 
     @property
+    def own_numbers(self) -> Path:
+        return self.root / "own_numbers"
+
+    @property
     def state(self) -> Path:
         """Polygrade's private folder, made on first use."""
         folder = self.root / ".polygrade"
@@ -129,7 +134,8 @@ class Course:
             "self-study",
         )
         places = [self.source, self.submitted, self.autograded, self.feedback, self.solutions]
-        places += [self.checks, *(self.root / name for name in made), *self.config_files]
+        places += [self.checks, self.own_numbers, *(self.root / name for name in made)]
+        places += self.config_files
         places += [TEMPLATE / name for name in ("source", "solutions", "autograder/checks")]
         places += filter(None, [self.db_file, Path(self.setting("Exchange.root", _EXCHANGE))])
         return [(self.root / place).resolve() for place in places]
@@ -169,7 +175,16 @@ class Course:
 
     def limits(self, assignment: str = "") -> RunLimits:
         """The course's, or those of one assignment."""
+        limits = self._of(assignment)
+        seconds = limits.timeout if limits.timeout and limits.timeout > 0 else RunLimits.LONGEST
+        return RunLimits(float(seconds), limits.memory_mb, limits.file_mb)
+
+    def has_own_numbers(self, assignment: str) -> bool:
+        return self._of(assignment).own_numbers
+
+    def _of(self, assignment: str) -> _OfAssignment:
         chosen = {
+            "own_numbers": self.setting("Polygrade.own_numbers", True),
             "timeout": options.setting(self.config, EXECUTE, "timeout", RunLimits.seconds),
             "memory_mb": self.setting("Polygrade.memory_mb", RunLimits.memory_mb),
             "file_mb": self.setting("Polygrade.file_mb", RunLimits.file_mb),
@@ -178,16 +193,15 @@ class Course:
             each = msgspec.convert(
                 self.setting("Polygrade.assignments", {}), dict[str, dict[str, Any]]
             )
-            limits = msgspec.convert(chosen | each.get(assignment, {}), _Limits, strict=False)
+            found = msgspec.convert(chosen | each.get(assignment, {}), _OfAssignment, strict=False)
         except msgspec.ValidationError as error:
             cause = str(error).replace("$.", "")
-            raise self.error(f"the limits of {assignment or 'the course'}: {cause}") from error
+            raise self.error(f"the settings of {assignment or 'the course'}: {cause}") from error
         if unknown := each.keys() - self.assignments:
             raise self.error(
                 f"c.Polygrade.assignments names {min(unknown)}, which is no assignment"
             )
-        seconds = limits.timeout if limits.timeout and limits.timeout > 0 else RunLimits.LONGEST
-        return RunLimits(float(seconds), limits.memory_mb, limits.file_mb)
+        return found
 
     @cached_property
     def secret(self) -> str:

@@ -26,6 +26,7 @@ def unbuildable(assignment: Assignment, suite: Suite) -> Iterator[str]:
         return
     if suite.errors:
         return
+    yield from _unshown(assignment, suite)
     for name in asked:
         if name not in suite.exercises:
             yield _undeclared(assignment, name, suite.exercises.keys() - asked)
@@ -38,6 +39,16 @@ def unbuildable(assignment: Assignment, suite: Suite) -> Iterator[str]:
         if isinstance(exercise := suite.exercises[name], Function):
             file = declaring_file(assignment, name)
             yield from (f"{file}: {text}" for text in _bad_examples(exercise, reference))
+
+
+def _unshown(assignment: Assignment, suite: Suite) -> Iterator[str]:
+    shown = [cell.asks for cell in assignment.cells if cell.asks]
+    source = shortest(Path(assignment.surroundings.source, assignment.name))
+    for name in (name for name in shown if name not in suite.varying):
+        hint = _instead(name, suite.varying.keys() - shown, "One declares")
+        yield f"{source} shows the question {name}, but no check file says how it varies.{hint}"
+    for name in (name for name in suite.varying if shown.count(name) != 1):
+        yield f'{name} varies, so {source} needs one cell that says polycheck.question("{name}").'
 
 
 def misnamed(assignment: Assignment, suite: Suite) -> Iterator[Remark]:

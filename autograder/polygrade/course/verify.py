@@ -21,6 +21,7 @@ from polygrade.course.remarks import Remark
 from polygrade.course.settings import Course
 from polygrade.course.slips import declaring_file, misnamed, unbuildable
 from polygrade.course.stability import unstable
+from polygrade.course.verify_variants import verify_variants
 from polygrade.grader.judge.local import LocalSubject
 from polygrade.grader.judge.suite import Suite, quietly
 from polygrade.model.assignment import Assignment
@@ -56,7 +57,8 @@ def verify_checks(
         public = json.loads(json.dumps(freeze(assignment, suite)))["exercises"]
     except PolygradeError as error:
         return [Remark(str(error))], {}
-    remarks = list(misnamed(assignment, suite))
+    remarks, variants = verify_variants(course, assignment, suite)
+    remarks += misnamed(assignment, suite)
     tried = [course.secret, *(f"verify {number}" for number in range(1, secrets))]
     found: dict[str, list[_Tried]] = {name: [] for name in public}
     with tempfile.TemporaryDirectory(dir=course.state) as scratch:
@@ -79,7 +81,7 @@ def verify_checks(
         "other correct answer": sum(len(_other_answers(suite, exercise)) for exercise in graded),
         "mistake": sum(len(exercise.mistakes) for exercise in suite.exercises.values()),
         "mutant": sum(reply.mutants for replies in found.values() for reply in replies),
-    }
+    } | ({"variant": variants} if variants else {})
 
 
 def _tasks(

@@ -77,6 +77,12 @@ class Groups:
             found = self._names.get(squashed(attempt.name), [])
         return (found[0].group, found[0]) if len(found) == 1 else ("", None)
 
+    def ids_of(self, attempt: Attempt) -> tuple[str, ...]:
+        """All that is known to name its student, or a member of their group."""
+        team = self.members.get(self.group_of(attempt)[0], [])
+        ids = [attempt.student, *(each for m in team for each in (m.student, *m.aliases))]
+        return tuple(filter(None, [*ids, attempt.name]))
+
     @staticmethod
     def _is_named(member: Member, attempt: Attempt) -> bool:
         """Before 4.1, Moodle names each member's copy `Group-Member`."""

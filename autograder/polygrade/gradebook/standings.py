@@ -106,7 +106,7 @@ class Standings:
         return Standing(
             attempt.student, attempt.name, self._name, attempt, lines, notes,
             times[0], times[1], late / 3600, penalty, submission.scorecard.sandbox, revision,
-            is_blank=self._is_blank(submission, lines),
+            is_blank=self._is_blank(submission, lines), typed_ids=submission.scorecard.typed_ids,
         )  # fmt: skip
 
     def _is_blank(self, submission: Submission, lines: list[Line]) -> bool:

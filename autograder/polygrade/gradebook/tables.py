@@ -3,7 +3,7 @@
 from nbgrader.api import Base
 from sqlalchemy import Column, DateTime, Float, Integer, MetaData, String, Table, Text
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 _stock = Base.metadata.tables
 students = _stock["student"]

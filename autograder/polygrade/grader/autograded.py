@@ -1,19 +1,24 @@
 """The graded notebook that formgrader opens and that feedback is made from."""
 
+import functools
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import msgspec
 
+from polycheck.dealing import as_markdown
 from polygrade.grader.answers import answers_by_position
 from polygrade.grader.execute import Execution
 from polygrade.grader.formulas import with_mathml
 from polygrade.grader.images import LinkedImages
+from polygrade.grader.markup import markdown_html
 from polygrade.grader.repair import Placed
 from polygrade.grader.sanitise import safe_output, safe_source
 from polygrade.model import limits
 from polygrade.model.assignment import MasterNotebook
-from polygrade.model.marks import Mark, Verdict
+from polygrade.model.marks import Mark, Outcome, Verdict
 from polygrade.model.notebook import Cell, notebook_json
+from polygrade.model.numbers import Posed
 from polygrade.sandbox import wire
 
 # Formgrader's own styles run a table's columns together, and let a photo overflow the page.
@@ -47,18 +52,26 @@ def autograded_notebook(
     execution: Execution,
     marks: dict[int, Mark],
     images: LinkedImages,
+    variants: Mapping[str, Posed],
 ) -> bytes:
     answers = answers_by_position(placed)
     for position, correction in execution.corrections.items():
         answers[position] = sorted({*answers[position], *correction.positions})
     room = limits.NOTEBOOK_OUTPUT_BYTES
+    asked = {p: variants[mark.exercise] for p, mark in marks.items() if mark.exercise in variants}
+    question_above = {min(answers[position], default=position): position for position in asked}
     cells = []
     for position, item in enumerate(placed):
+        if (test := question_above.get(position)) is not None:
+            cells.append(Cell("markdown", _html(asked[test].text), f"question-{test}").as_json())
         outputs = _outputs(position, execution, marks, images) if room > 0 else []
         room -= len(msgspec.json.encode(outputs))
         cells.append(safe[position].cell.as_json(outputs))
-        if item.master and item.master.item and item.master.item.rubric:
-            rubric = with_mathml(item.master.item.rubric)
+        rubric = item.master.item.rubric if item.master and item.master.item else ""
+        rubric = rubric and with_mathml(rubric)
+        if position in asked and marks[position].verdict.outcome is not Outcome.PASSED:
+            rubric = f"{rubric}\n\n{_html(asked[position].solution)}".strip()
+        if rubric:
             text = f"> **Rubric.** Students do not see this.\n\n{rubric}"
             cells.append(
                 Cell("markdown", text, f"rubric-{position}", {"tags": ["rubric"]}).as_json()
@@ -70,7 +83,14 @@ def autograded_notebook(
         for position, cells_of in answers.items()
         if position in marks
     }
-    return msgspec.json.encode(notebook_json(cells, notebook.metadata | {"polygrade": shown}))
+    questions = {marks[test].exercise: f"question-{test}" for test in question_above.values()}
+    metadata = {"polygrade": shown} | ({"polygrade_questions": questions} if questions else {})
+    return msgspec.json.encode(notebook_json(cells, notebook.metadata | metadata))
+
+
+@functools.lru_cache(maxsize=2048)
+def _html(text: str) -> str:
+    return markdown_html(as_markdown(text))
 
 
 def _safe_cell(item: Placed, cell_id: str, images: LinkedImages) -> Cell:

@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -15,8 +15,10 @@ from polygrade.grader.images import LinkedImages
 from polygrade.grader.judge.suite import Suite
 from polygrade.grader.kernels import Kernels
 from polygrade.grader.notebook_run import NotebookRun
+from polygrade.grader.own_numbers import Dealer, OwnNumbers
 from polygrade.grader.repair import Placed, rebuild
 from polygrade.grader.scoring import mark_notebook
+from polygrade.grader.traces import traces_in, without_questions
 from polygrade.grader.ungraded import placeholder_notebook, ungraded, uniform_marks
 from polygrade.grader.uploads import Sorted, sort_submission, with_zips_opened
 from polygrade.grader.waiting import Excuses
@@ -38,17 +40,22 @@ from polygrade.sandbox.settings import Sandbox
 
 
 def grade(
-    assignment: Assignment, files: Mapping[str, Path], seed: str, bench: "Bench | None" = None
+    assignment: Assignment,
+    files: Mapping[str, Path],
+    seed: str,
+    bench: "Bench | None" = None,
+    known_as: Sequence[str] = (),
 ) -> Graded:
     """`seed` decides the hidden inputs. A bench keeps a sandbox warm from one call to the next.
 
+    `known_as` has the ids to try for a student's own numbers, if the notebook has lost its id.
     Raises GraderFault if the machine fails. A bad submission is a result, not an error.
     """
     if bench:
-        return bench.grader_for(assignment).grade(dict(files), seed)
+        return bench.grader_for(assignment).grade(dict(files), seed, known_as)
     settings = server_settings(assignment.surroundings, assignment.limits, Sandbox.LANDLOCK)
     with Server(settings) as server, contextlib.closing(Bench(server)) as bench:
-        return grade(assignment, files, seed, bench)
+        return grade(assignment, files, seed, bench, known_as)
 
 
 class Bench:
@@ -73,35 +80,44 @@ class _Grader:
         self.assignment = assignment
         self._server = kernels.server
         self._identifier = Identifier.beside(assignment)
-        self._suite = Suite(assignment) if assignment.checks else None
+        self._suite = self._dealer = None
+        if assignment.checks:
+            self._suite = Suite(assignment)
+            self._dealer = Dealer(assignment.checks, self._suite)
         self._excuses = Excuses(assignment.surroundings, assignment.name)
         self._lanes = {n.name: kernels.lane_for(assignment, n.kernel) for n in assignment.notebooks}
 
-    def grade(self, files: dict[str, Path], seed: str) -> Graded:
+    def grade(self, files: dict[str, Path], seed: str, known_as: Sequence[str]) -> Graded:
         if self._suite:
             self._suite.use_seed(seed)
         lanes = [kernel.lane for kernel in self._lanes.values()]
         for lane in lanes:
             lane.killed_from_outside = False
-        graded = self._grade(files)
+        graded = self._grade(files, known_as)
         # The system may have killed the child for reasons of its own. Twice is the student's doing.
-        return self._grade(files) if any(lane.killed_from_outside for lane in lanes) else graded
+        was_killed = any(lane.killed_from_outside for lane in lanes)
+        return self._grade(files, known_as) if was_killed else graded
 
-    def _grade(self, files: dict[str, Path]) -> Graded:
+    def _grade(self, files: dict[str, Path], known_as: Sequence[str]) -> Graded:
         try:
             with tempfile.TemporaryDirectory(dir=self._server.scratch) as scratch:
                 opened = with_zips_opened(files, Path(scratch))
-                return self._mark(sort_submission(opened, self.assignment, self._identifier))
+                found = sort_submission(opened, self.assignment, self._identifier)
+                return self._mark(found, known_as)
         except Unreadable as error:
             return ungraded(self.assignment, unreadable_verdict(str(error)), Concern.UNREADABLE)
 
-    def _mark(self, found: Sorted) -> Graded:
+    def _mark(self, found: Sorted, known_as: Sequence[str]) -> Graded:
         masters = self.assignment.notebooks
         notes = found.notes + [Note(Concern.UNREADABLE, f"{text}.") for text in found.problems]
+        traces = traces_in([cell for upload in found.notebooks.values() for cell in upload.cells])
+        numbers = self._dealer and OwnNumbers(self._dealer, traces, known_as)
         rebuilt = {}
         for master in masters:
             if upload := found.notebooks.get(master.name):
-                rebuilt[master.name], repairs = rebuild(master, upload.cells)
+                rebuilt[master.name], repairs = rebuild(
+                    master, without_questions(master, upload.cells)
+                )
                 where = f"{master.name}: " if masters[1:] else ""
                 notes += [Note(Concern.REPAIRED, where + repair) for repair in repairs]
         marks, notebooks, unanswered = {}, {}, list[tuple[str, str]]()
@@ -111,6 +127,10 @@ class _Grader:
         ) -> None:
             name, placed = master.name, run.placed
             verdicts = run.judge(execution, functools.partial(self._solved, name), self._excuses)
+            if numbers:
+                places = {placed[position].cell.grade_id: position for position in verdicts}
+                settled = numbers.settle({exercise: verdicts[p] for exercise, p in places.items()})
+                verdicts = {places[exercise]: verdict for exercise, verdict in settled.items()}
             safe = safe_cells(placed, images)
             linked = [cell.images for cell in safe]
             by_position, more = mark_notebook(placed, execution, verdicts, linked)
@@ -118,12 +138,19 @@ class _Grader:
                 by_position[p] for p in sorted(by_position, key=lambda p: placed[p].index)
             ]
             notebooks[name] = autograded_notebook(
-                master, placed, safe, execution, by_position, images
+                master,
+                placed,
+                safe,
+                execution,
+                by_position,
+                images,
+                numbers.variants if numbers else {},
             )
             unanswered.extend((name, p.master.grade_id) for p in placed if p.master and p.is_blank)
             notes.extend(more)
 
-        self._run(rebuilt, found.helpers, judge)
+        with numbers.in_use() if numbers else contextlib.nullcontext():
+            self._run(rebuilt, found.helpers, judge)
         for master in (master for master in masters if master.name not in rebuilt):
             verdict = unreadable_verdict("; ".join(found.problems))
             if not found.problems:
@@ -134,7 +161,7 @@ class _Grader:
             notebooks[master.name] = placeholder_notebook(master, verdict)
         in_order = [mark for master in masters for mark in marks[master.name]]
         sandbox = self._server.settings.sandbox
-        return Graded(Scorecard(in_order, notes, unanswered, sandbox), notebooks)
+        return Graded(Scorecard(in_order, notes, unanswered, sandbox, traces.ids), notebooks)
 
     def _run(
         self,

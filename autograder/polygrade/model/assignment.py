@@ -4,6 +4,7 @@ from enum import StrEnum
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from polygrade.model.limits import RunLimits
 from polygrade.model.notebook import Cell
@@ -55,6 +56,7 @@ class MasterCell(Struct, frozen=True):
     self_checks: list[str] = []  # the exercises that it passes to `polycheck.check`
     runs: Runs = Runs.ALWAYS
     reference_source: str = ""  # a right answer, where the solved source only calls `solutions`
+    asks: str = ""  # the question that it shows with `polycheck.question`
 
     @property
     def is_locked(self) -> bool:
@@ -95,6 +97,8 @@ class HiddenChecks(Struct, frozen=True):
     files: list[str]  # all that they may import or read, from there
     homes: dict[str, str] = {}  # the module of each reference that `solutions` has twice
     left_out: list[str] = []  # other assignments' modules that do not parse
+    own_numbers: bool = False  # whether the handout has them
+    number_sets: list[str] = []  # the files of all that were built, among `files`, oldest first
 
 
 class Surroundings(Struct, frozen=True):
@@ -129,6 +133,11 @@ class Assignment(Struct, frozen=True):
     surroundings: Surroundings
     digest: str  # of all in the course that its marks depend on
     others: list[Fingerprint] = []  # to tell a student who handed in another assignment
+
+    @property
+    def with_fixed_numbers(self) -> "Assignment":
+        """For a rehearsal, which may come before the first build."""
+        return replace(self, checks=self.checks and replace(self.checks, own_numbers=False))
 
     @property
     def cells(self) -> list[MasterCell]:

@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from polygrade.model.numbers import Dealt
 from polygrade.model.obstacles import Obstacle
 
 
@@ -77,6 +78,8 @@ class Verdict(Struct, frozen=True, omit_defaults=True):
     sketches: list[Sketch] = []  # the target, then the student's plot
     hints: dict[str, str] = {}  # of each named slip, where the message is more than one hint
     unnamed: Unnamed | None = None
+    given: str = ""  # a question's answer, as JSON
+    dealt: Dealt | None = None
 
     @property
     def named(self) -> dict[str, str]:
@@ -142,6 +145,7 @@ class Concern(StrEnum):
     OUTDATED = "outdated"
     DRAFT = "draft"
     GROUP = "group"
+    SHARED_ID = "shared id"
     OUT_OF_TIME = "out of time"
     OUT_OF_MEMORY = "out of memory"
     CRASHED = "crashed"
@@ -163,6 +167,7 @@ class Scorecard(Struct, frozen=True):
     notes: list[Note] = []
     unanswered: list[tuple[str, str]] = []  # notebook and answer cell
     sandbox: str = ""
+    typed_ids: list[str] = []  # those that the notebooks asked own numbers for
 
     @property
     def was_run(self) -> bool:

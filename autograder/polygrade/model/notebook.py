@@ -16,6 +16,7 @@ class Cell(msgspec.Struct, frozen=True, omit_defaults=True):
     id: str = ""
     metadata: dict[str, Any] = {}
     attachments: dict[str, dict[str, str]] = {}
+    shown: str = ""  # the end of each text that it displayed, where a question has its stamp
 
     @property
     def nbgrader(self) -> dict[str, Any]:

@@ -23,6 +23,10 @@ class Cause(StrEnum):
     TIMING = "timing"
     KERNEL = "kernel"
     GRADER = "grader"
+    NO_ID = "no id"
+    OTHER_ID = "other id"
+    FIXED_NUMBERS = "fixed numbers"
+    UNKNOWN_SET = "unknown set"
 
 
 class Obstacle(Struct, frozen=True, omit_defaults=True):
@@ -77,6 +81,23 @@ _WORDS = {
         f"Install polygrade in that kernel's environment, with Python 3.11 or later, {_AGAIN}",
     ),
     Cause.GRADER: ("met a fault in the grader's own code ({})", "Mark by hand, and report it."),
+    Cause.NO_ID: (
+        "is in a notebook that does not say whose numbers it had{}",
+        'Ask which id the student typed, add polycheck.my_id("that id") to the notebook in '
+        f"submitted/ {_AGAIN}",
+    ),
+    Cause.OTHER_ID: (
+        "fits the numbers of another id that this notebook has had{}",
+        "The feedback names that id. If it is the student's own, give the mark by hand.",
+    ),
+    Cause.FIXED_NUMBERS: (
+        "is in a notebook with the fixed numbers, whose answers are not secret{}",
+        f"If you gave that notebook out, turn own_numbers off for this assignment {_AGAIN}",
+    ),
+    Cause.UNKNOWN_SET: (
+        "has numbers from set {}, which this course does not have",
+        f"If the handout is yours, restore own_numbers/ from the course that built it {_AGAIN}",
+    ),
 }
 
 

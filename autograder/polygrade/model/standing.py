@@ -85,6 +85,7 @@ class Standing(Struct, frozen=True):
     revision: str  # changes whenever the work is graded anew
     group: str = ""
     is_blank: bool = False  # nothing in it was attempted
+    typed_ids: list[str] = []  # those that the notebooks asked own numbers for
 
     @property
     def notebooks(self) -> list[str]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from polygrade.model.marks import Concern, Note, Outcome
 from polygrade.model.obstacles import Obstacle, remedy, what_happened
 from polygrade.model.standing import Line, Standing
+from polygrade.reports.shared_ids import shared_ids
 
 TITLES = {
     Concern.UNREADABLE: "Unreadable",
@@ -16,6 +17,7 @@ TITLES = {
     Concern.OUTDATED: "Later work not graded",
     Concern.DRAFT: "Draft, not submitted",
     Concern.GROUP: "Group work",
+    Concern.SHARED_ID: "Shared or borrowed id",
     Concern.OUT_OF_TIME: "Out of time",
     Concern.OUT_OF_MEMORY: "Out of memory",
     Concern.CRASHED: "Crashed",
@@ -63,9 +65,11 @@ def holdups(standings: list[Standing]) -> list[Holdup]:
 
 def attention(standings: list[Standing]) -> dict[Concern, list[Entry]]:
     """Who needs a look, under each reason, most urgent first."""
-    groups = defaultdict(list)
+    groups, shared = defaultdict(list), shared_ids(standings)
     for standing in standings:
         texts = defaultdict(list)
+        if standing.student in shared:
+            texts[Concern.SHARED_ID] = shared[standing.student]
         for note in standing.notes:
             if not _is_settled(note, standing.lines):
                 texts[note.kind].append(note.text)

@@ -11,7 +11,7 @@ from polygrade.model.assignment import Assignment
 from polygrade.model.marks import Concern
 from polygrade.model.standing import Line, Standing
 from polygrade.reports.pages import render
-from polygrade.reports.work import Piece, answer_cells, pieces
+from polygrade.reports.work import Piece, Work, pieces, read_work
 from polygrade.system.software import engine_digest
 
 _FOR_STUDENTS = (Concern.REPAIRED, Concern.IGNORED, Concern.UNREADABLE, Concern.PASSED_OVER)
@@ -26,8 +26,9 @@ class Questions:
         self._html = {(item.notebook, item.name): item.question for item in items}
         self.digest = hashlib.sha256(msgspec.json.encode([*self._html.values()])).hexdigest()
 
-    def of(self, line: Line) -> str:
-        return self._html.get((line.notebook, line.exercise), "")
+    def of(self, line: Line, work: Work) -> str:
+        common = self._html.get((line.notebook, line.exercise), "")
+        return common + work.questions.get(line.exercise, "")
 
 
 class _Section(NamedTuple):
@@ -44,11 +45,11 @@ def feedback_pages(standing: Standing, autograded: Path, questions: Questions) -
     """One page per notebook, by file name."""
     pages, stamp = {}, revision(standing, autograded, questions)
     for notebook in standing.notebooks:
-        answers = answer_cells(autograded / f"{notebook}.ipynb")
+        work = read_work(autograded / f"{notebook}.ipynb")
         groups = {
             tone: [
-                _Section(line, questions.of(line), list(pieces(answers.get(line.exercise, []))))
-                for line in lines
+                _Section(m, questions.of(m, work), list(pieces(work.answers.get(m.exercise, []))))
+                for m in lines
             ]
             for tone, lines in by_tone([m for m in standing.lines if m.notebook == notebook])
         }

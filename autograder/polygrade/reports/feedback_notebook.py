@@ -11,22 +11,24 @@ from polygrade.model.notebook import Cell, notebook_json
 from polygrade.model.standing import Standing
 from polygrade.reports.feedback import HEADINGS, Questions, by_tone, notes_for_student
 from polygrade.reports.pages import render_part
-from polygrade.reports.work import answer_cells, joined
+from polygrade.reports.work import joined, read_work
 
 # Without one, Jupyter covers the feedback with a dialog that asks for it.
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 
 def feedback_notebook(standing: Standing, autograded: Path, questions: Questions) -> bytes:
-    answers = {name: answer_cells(autograded / f"{name}.ipynb") for name in standing.notebooks}
+    works = {name: read_work(autograded / f"{name}.ipynb") for name in standing.notebooks}
     cells = [_text_cell(render_part("notebook_top", standing, notes_for_student(standing)))]
     for tone, lines in by_tone(standing.lines):
         cells.append(Cell("markdown", f"## {HEADINGS[tone]}").as_json())
         for line in lines:
-            work = answers[line.notebook].get(line.exercise, [])
-            where = line.notebook if len(answers) > 1 else ""
-            markup = render_part("notebook_item", line, where, questions.of(line), bool(work))
-            cells += [_text_cell(markup), *map(_own_cell, work)]
+            work = works[line.notebook]
+            answer = work.answers.get(line.exercise, [])
+            where = line.notebook if len(works) > 1 else ""
+            question = questions.of(line, work)
+            markup = render_part("notebook_item", line, where, question, bool(answer))
+            cells += [_text_cell(markup), *map(_own_cell, answer)]
     cells = [{**cell, "id": f"cell-{number}"} for number, cell in enumerate(cells)]
     return msgspec.json.encode(notebook_json(cells, {"kernelspec": _KERNEL}))
 

@@ -21,14 +21,25 @@ class Piece(NamedTuple):
     content: str
 
 
+class Work(NamedTuple):
+    answers: dict[str, list[Any]]  # each exercise's cells, as JSON
+    questions: dict[str, str]  # those with the student's own numbers, as safe HTML
+
+
 def answer_cells(path: Path) -> dict[str, list[Any]]:
-    """Each exercise's cells, as JSON."""
+    return read_work(path).answers
+
+
+def read_work(path: Path) -> Work:
     if not path.is_file():
-        return {}
+        return Work({}, {})
     notebook = msgspec.json.decode(path.read_bytes())
     cells = {cell.get("id"): cell for cell in notebook["cells"]}
-    shown = notebook["metadata"].get("polygrade", {})
-    return {name: [cells[i] for i in ids if i in cells] for name, ids in shown.items()}
+    shown, asked = (notebook["metadata"].get(k, {}) for k in ("polygrade", "polygrade_questions"))
+    return Work(
+        {name: [cells[i] for i in ids if i in cells] for name, ids in shown.items()},
+        {name: joined(cells[i]["source"]) for name, i in asked.items() if i in cells},
+    )
 
 
 def pieces(cells: list[Any]) -> Iterator[Piece]:

@@ -16,6 +16,7 @@ class Job:
     assignment: str
     files: dict[str, Path]
     seed: str
+    known_as: tuple[str, ...] = ()  # the ids that its students may have typed for their numbers
 
 
 class Runner(Protocol):

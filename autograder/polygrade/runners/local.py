@@ -27,7 +27,7 @@ def start_worker(server: Server, assignments: dict[str, Assignment]) -> Callable
 
     def work(job: Job) -> Graded:
         try:
-            return grade(assignments[job.assignment], job.files, job.seed, bench)
+            return grade(assignments[job.assignment], job.files, job.seed, bench, job.known_as)
         except PolygradeError:
             raise
         except Exception as error:

@@ -8,12 +8,17 @@ from polygrade.model import limits
 from polygrade.model.errors import Unreadable
 from polygrade.model.notebook import CARRIER_ID, Cell, without_carried
 
+_STAMP_CHARACTERS = 500
+
 
 def read_cells(path: Path) -> list[Cell]:
     """The cells of a notebook in format 3 or 4, without outputs. Raises Unreadable."""
     if path.stat().st_size > limits.NOTEBOOK_BYTES:
         raise Unreadable(f"it is larger than {limits.NOTEBOOK_BYTES // limits.MB} MB")
-    content = path.read_bytes()
+    return cells_in(path.read_bytes())
+
+
+def cells_in(content: bytes) -> list[Cell]:
     too_deep = Unreadable(f"it is nested more than {limits.NOTEBOOK_NESTING} levels deep")
     try:
         notebook = json.loads(content)
@@ -80,4 +85,11 @@ def _cell(cell: Any, number: int) -> Cell:
     }
     # Colab keeps a cell's id in its metadata.
     cell_id = _text(cell.get("id")) or _text(metadata.get("id")) or ""
-    return Cell(kind, source, cell_id, metadata, attachments)
+    return Cell(kind, source, cell_id, metadata, attachments, _shown(cell.get("outputs")))
+
+
+def _shown(outputs: Any) -> str:
+    first = outputs[: limits.CELL_OUTPUTS] if isinstance(outputs, list) else []
+    bundles = (_mapping(_mapping(output).get("data")) for output in first)
+    texts = (_text(bundle.get("text/plain")) for bundle in bundles if "text/markdown" in bundle)
+    return "\n".join(text[-_STAMP_CHARACTERS:] for text in texts if text)

@@ -13,6 +13,7 @@ from polygrade.course.settings import Course
 from polygrade.course.surroundings import shared_digest
 from polygrade.gradebook import tables
 from polygrade.gradebook.book import Book, gradebook_id
+from polygrade.gradebook.groups import load_groups
 from polygrade.gradebook.history import Change
 from polygrade.gradebook.opening import open_gradebook
 from polygrade.gradebook.writer import Writer
@@ -104,9 +105,12 @@ def _due(
         select(cards.student, cards.work, cards.grader).filter_by(assignment=name)
     )
     recorded = {row.student: (row.work, row.grader) for row in rows if row.student in present}
+    has_numbers = assignment.checks and assignment.checks.own_numbers
+    groups = load_groups(book, name) if has_numbers else None
     for attempt, handed_in in work:
+        known_as = groups.ids_of(attempt) if groups else ()
         student, seed = gradebook_id(attempt.student), course.seed(attempt.draw)
-        grader = files.digest({}, assignment.digest, machine, assignment.checks and seed)
+        grader = files.digest({}, assignment.digest, machine, assignment.checks and seed, known_as)
         graded_work, graded_by = recorded.get(student, ("", ""))
         folder = course.autograded / student / name
         has_notebooks = graded_work == attempt.work and all(
@@ -114,7 +118,7 @@ def _due(
         )
         if force or not has_notebooks or graded_by != grader:
             yield _Due(
-                Job(attempt.student, name, handed_in, seed),
+                Job(attempt.student, name, handed_in, seed, known_as),
                 attempt,
                 grader,
                 has_notebooks,

@@ -9,7 +9,7 @@ from polygrade.gradebook.structure import sync_assignment
 from polygrade.model.errors import PolygradeError
 
 
-def build(course: Course, names: list[str]) -> list[Change]:
+def build(course: Course, names: list[str], new_numbers: bool = False) -> list[Change]:
     """One that fails does not hold up the others. Its error is raised at the end."""
     errors, moved = {}, []
     with open_gradebook(course) as book:
@@ -17,7 +17,7 @@ def build(course: Course, names: list[str]) -> list[Change]:
         for name in names:
             try:
                 assignment = compile_assignment(course, name)
-                write_editions(course, assignment)
+                write_editions(course, assignment, new_numbers)
                 moved += sync_assignment(book, assignment)
             except PolygradeError as error:
                 errors[name] = str(error)

@@ -1,17 +1,18 @@
 """What an answer earns once its slips are named."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from polycheck.inquiry import Explanation, Slip
 from polycheck.trials import Trial
-from polygrade.checks import Exercise, Tried
+from polygrade.checks import Tried
 from polygrade.model.marks import Check
+from polygrade.model.numbers import Mistake
 
 
-def credited(exercise: Exercise, mistake: str | None, share: float) -> float:
+def credited(mistakes: Mapping[str, Mistake], mistake: str | None, share: float) -> float:
     """A named mistake's own credit takes the place of the checks' share."""
-    credit = exercise.mistakes[mistake].credit if mistake in exercise.mistakes else None
+    credit = mistakes[mistake].credit if mistake and mistake in mistakes else None
     return share if credit is None else credit
 
 

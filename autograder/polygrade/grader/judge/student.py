@@ -173,8 +173,9 @@ class TriedStudent:
 
 
 class QuestionStudent:
-    def __init__(self, answer: Any) -> None:
+    def __init__(self, answer: Any, values: dict[str, Any]) -> None:
         self._answer = answer
+        self.values = values  # of the variant that was asked
 
     def answer(self) -> Any:
         return self._answer

@@ -3,11 +3,12 @@
 import contextlib
 import io
 import itertools
+import json
 import signal
 import sys
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -19,7 +20,7 @@ from polycheck.findings import Known, is_unattempted, judge_answer
 from polycheck.packing import pack
 from polycheck.trials import Trial, objects_in
 from polycheck.unpacking import unpack
-from polygrade.checks import Exercise, Function, Question, Tried, Variable
+from polygrade.checks import Exercise, Function, Question, Tried, Variable, Varying
 from polygrade.grader.judge.collect import Collected, CollectedCheck
 from polygrade.grader.judge.credit import credited, share_of
 from polygrade.grader.judge.diagnosis import (
@@ -34,6 +35,7 @@ from polygrade.grader.judge.subject import Subject, Undefined
 from polygrade.model.assignment import Assignment
 from polygrade.model.errors import BrokenCheck, PolygradeError
 from polygrade.model.marks import Check, Outcome, Stopped, Verdict
+from polygrade.model.numbers import Posed
 
 _WHOLE_VALUE = CollectedCheck(None, "The value is right", 1)
 
@@ -45,6 +47,7 @@ class Suite:
         assert assignment.checks
         self._collected = Collected(assignment.checks, assignment.name)
         self._seed = ""
+        self._variants: Mapping[str, Posed] = {}
         self._seconds = max(3 * assignment.limits.seconds, 10)
         self._faults: dict[tuple[str, str], str] = {}
         self.errors = self._collected.errors
@@ -60,7 +63,31 @@ class Suite:
         """What the hidden inputs are drawn from."""
         self._seed = seed
 
+    @contextlib.contextmanager
+    def asking(self, variants: Mapping[str, Posed]) -> Iterator[None]:
+        """What these questions ask. Any other is asked in its fixed variant."""
+        before, self._variants = self._variants, variants
+        try:
+            yield
+        finally:
+            self._variants = before
+
+    @property
+    def varying(self) -> dict[str, Varying]:
+        questions = (e for e in self.exercises.values() if isinstance(e, Question))
+        return {question.name: question.varying for question in questions if question.varying}
+
+    def _variant(self, name: str) -> Posed | None:
+        if not isinstance(question := self.exercises[name], Question):
+            return None
+        return self._variants.get(name) or (question.varying and question.varying.fixed)
+
     def reference(self, name: str) -> Any:
+        if variant := self._variant(name):
+            return variant.answer
+        return self.declared_reference(name)
+
+    def declared_reference(self, name: str) -> Any:
         exercise = self.exercises[name]
         if isinstance(exercise, Question) and exercise.practice is not None:
             return exercise.practice
@@ -202,19 +229,33 @@ class Suite:
         form = self.form(question)
         has_checks = form.kind == "cases" or bool(self._collected.checks[question.name])
         right = None if has_checks else unpack(pack(self.reference(question.name)))
-        mistakes = {n: Known(m.hint, unpack(pack(m.answer))) for n, m in question.mistakes.items()}
-        finding = judge_answer(form, value, right, mistakes)
+        variant = self._variant(question.name) or Posed({}, "", None, "", question.mistakes)
+        mistakes = {n: Known(m.hint, unpack(pack(m.answer))) for n, m in variant.mistakes.items()}
+        finding = judge_answer(form, value, right, mistakes, variant.claims)
         if finding.outcome == "not_attempted":
             return Verdict(Outcome.NOT_ATTEMPTED, 0, finding.message, missing_name=question.name)
         checks: list[Check] = []
         if has_checks and (finding.outcome == "answered" or finding.mistake):
-            checks, _ = self._run_checks(question.name, QuestionStudent(form.read(value)))
+            student = QuestionStudent(form.read(value), variant.values)
+            checks, _ = self._run_checks(question.name, student)
         share = share_of(checks) if checks else float(finding.outcome == "passed")
+        given = _as_text(form, value, right)
         if share == 1:
-            return Verdict(Outcome.PASSED, 1, "Correct.", checks=checks)
+            return Verdict(Outcome.PASSED, 1, "Correct.", checks=checks, given=given)
         message = finding.message or first_failure(checks)
-        share = credited(question, finding.mistake, share)
-        return Verdict(Outcome.WRONG, share, message, finding.mistake, checks)
+        share, hints = credited(variant.mistakes, finding.mistake, share), dict(finding.hints)
+        return Verdict(
+            Outcome.WRONG, share, message, finding.mistake, checks, hints=hints, given=given
+        )
+
+
+def _as_text(form: Form, value: Any, right: Any) -> str:
+    """An answer as JSON, unless its form alone makes it wrong."""
+    with contextlib.suppress(BadForm):
+        answer = form.read(value)
+        if form.kind != "array" or right is None or np.shape(answer) == np.shape(form.read(right)):
+            return json.dumps(answer, default=lambda a: np.asarray(a, float).tolist())
+    return ""
 
 
 @contextlib.contextmanager

@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from polygrade.course.editions import filled_notebook, right_answers
+from polygrade.course.editions import solved_notebooks
 from polygrade.course.settings import Course
 from polygrade.model.assignment import Assignment
 from polygrade.runners.bundle import pack
@@ -33,9 +33,7 @@ def autograder_zip(course: Course, assignment: Assignment, settings: Settings) -
     contents[SETTINGS_FILE] = msgspec.json.encode(settings)
     contents["python-version"] = b"%d.%d\n" % sys.version_info[:2]
     contents["requirements.txt"] = needed_packages(course, assignment, bundle)
-    for notebook in assignment.notebooks:
-        answers = right_answers(notebook)
-        contents[f"solved/{notebook.name}.ipynb"] = filled_notebook(notebook, answers)
+    contents |= {f"solved/{file}": solved for file, solved in solved_notebooks(assignment).items()}
     zipped = io.BytesIO()
     with zipfile.ZipFile(zipped, "w") as archive:
         for name, content in contents.items():

@@ -57,9 +57,16 @@ def _grade(root: Path, assignment: Assignment, folder: Path, sandbox: Sandbox) -
     around = assignment.surroundings
     around = replace(around, private=(*around.private, str(folder)))
     with contextlib.closing(LocalRunner(around, assignment.limits, sandbox, 1)) as runner:
-        job = Job("student", assignment.name, handed_in, seed)
+        job = Job("student", assignment.name, handed_in, seed, _known_as(root))
         [(_, graded)] = runner.grade({assignment.name: assignment}, [job])
     return graded.scorecard
+
+
+def _known_as(root: Path) -> tuple[str, ...]:
+    with contextlib.suppress(FileNotFoundError):  # a rehearsal has no student
+        users = json.loads((root / "submission_metadata.json").read_bytes()).get("users") or []
+        return tuple(str(u[key]) for u in users for key in ("sid", "email", "name") if u.get(key))
+    return ()
 
 
 def _grade_submission(root: Path, assignment: Assignment) -> None:
@@ -102,7 +109,7 @@ def _out_of_time(*_: object) -> None:
 def _rehearse(root: Path, assignment: Assignment) -> None:
     """Fail the image's build, not a student. It may be run on a kernel without Landlock."""
     for sandbox in sorted({_best_sandbox(), Sandbox.USER}):
-        result = _grade(root, assignment, root / "source" / "solved", sandbox)
+        result = _grade(root, assignment.with_fixed_numbers, root / "source" / "solved", sandbox)
         report = results_json(result, assignment, "visible")
         lost = [test for test in report["tests"] if test.get("status") == "failed"]
         if lost or report["extra_data"]["not_graded"]:

@@ -12,9 +12,10 @@ from functools import cached_property
 import msgspec
 
 from polygrade.course.compile import compile_course
-from polygrade.course.editions import edition_files, worked_solutions
+from polygrade.course.editions import edition_files, fixed_variants, worked_solutions
 from polygrade.course.handout import single_notebooks, zip_edition
 from polygrade.course.settings import Course
+from polygrade.grader.judge.suite import Suite
 from polygrade.model.assignment import Assignment
 from polygrade.model.errors import PolygradeError
 
@@ -71,13 +72,15 @@ def load_programme(course: Course, names: Sequence[str] | None) -> Programme:
                 raise catalogue.errors[name]
             continue
         if assignment.checks:
-            edition = edition_files(assignment)
+            suite = Suite(assignment)
+            edition = edition_files(assignment, suite=suite)
             downloads[f"{name}.zip"] = zip_edition(assignment, edition)
             first = edition[f"{assignment.notebooks[0].name}.ipynb"]
             single = single_notebooks(assignment, edition).values()
             downloads[f"{name}.ipynb"] = next(iter(single), first)
             cases = msgspec.convert(json.loads(edition[f"polycheck/cases/{name}.json"]), _Cases)
-            levels.append(_level(assignment, cases, _kept_apart(worked_solutions(assignment))))
+            solutions = worked_solutions(assignment, fixed_variants(suite))
+            levels.append(_level(assignment, cases, _kept_apart(solutions)))
         elif names:
             raise PolygradeError(f"{course.source / name} has no self-checks for a room to follow.")
     if not levels:

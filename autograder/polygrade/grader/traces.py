@@ -1,0 +1,48 @@
+"""What a handed-in notebook says about the numbers that it showed."""
+
+import re
+from dataclasses import dataclass
+
+from polycheck.dealing import MOST_EARLIER_IDS, Stamp, plain_id, stamps_in
+from polygrade.model.assignment import MasterNotebook
+from polygrade.model.notebook import Cell
+
+_TYPED = re.compile(
+    r"""^[ \t]*(?:polycheck\.)?my_id\( *(?:student *= *)?(?:"([^"\n]*)"|'([^'\n]*)'|(\d+)) *\)""",
+    re.MULTILINE,
+)
+_SET = re.compile(r"^polycheck\.question\(.*from set (\w+)\.$", re.MULTILINE)
+_CALL = re.compile(r"polycheck\.(my_id|question)\([^()]*\)\s*(#.*)?")
+
+
+@dataclass(frozen=True)
+class Traces:
+    stamps: dict[str, Stamp]  # of each question whose output was saved
+    student: str  # the id as it stands in its cell or, failing that, as it was last shown
+    ids: list[str]  # all that it has had
+    code: str  # of the handout's set
+
+
+def traces_in(cells: list[Cell]) -> Traces:
+    code = "\n".join(cell.source for cell in cells if cell.type == "code")
+    stamps = stamps_in("\n".join(cell.shown for cell in cells))
+    typed = [found for parts in _TYPED.findall(code) if (found := plain_id("".join(parts)))]
+    shown = [student for stamp in stamps for student in (*stamp.earlier, stamp.student)]
+    latest_first = list(dict.fromkeys(reversed([*shown, *typed])))
+    by_question = {stamp.question: stamp for stamp in stamps}
+    sets = [*_SET.findall(code), *(stamp.code for stamp in stamps), ""]
+    student = latest_first[0] if latest_first else ""
+    return Traces(by_question, student, latest_first[: MOST_EARLIER_IDS + 1], sets[0][:20])
+
+
+def without_questions(master: MasterNotebook, cells: list[Cell]) -> list[Cell]:
+    """The cells that show a question or take the id are not the student's work."""
+    asking = {cell.released.id for cell in master.cells if cell.asks}
+
+    def is_given(cell: Cell) -> bool:
+        if cell.type != "code":
+            return cell.id in asking and not cell.id.removeprefix("cell-").isdigit()
+        lines = [line for line in map(str.strip, cell.source.splitlines()) if line[:1] not in "#"]
+        return len(lines) == 1 and bool(_CALL.fullmatch(lines[0]))
+
+    return [cell for cell in cells if cell.grade_id or not is_given(cell)] if asking else cells
