@@ -82,7 +82,9 @@ def test_links(page):
         path = PAGES[page].parent / target
         assert path.exists()
         if anchor:
-            assert f"# {anchor.replace('-', ' ')}\n" in text_of(path.name).lower()
+            assert f"# {anchor.replace('-', ' ')}\n" in re.sub(
+                "[,']", "", text_of(path.name).lower()
+            )
 
 
 def test_imports_run_one_way():

@@ -4,7 +4,10 @@ from playwright.sync_api import expect
 
 from browser import browser, jupyterlab  # noqa: F401
 from courses import LEVEL
+from polygrade.course.compile import compile_assignment
+from polygrade.course.settings import Course
 from samples.answers import SLIPS
+from samples.notebooks import Handout
 from students import handout
 
 WAIT = 60_000
@@ -49,3 +52,17 @@ def test_checking_saving_renaming_and_returning(course, jupyterlab):  # noqa: F8
 
     notebook.command("notebook:run-all-cells")
     expect(page.locator(".widget-slider").first).to_be_attached(timeout=WAIT)
+
+
+def test_typing_an_id_fills_in_the_questions_and_their_pictures(course, jupyterlab):  # noqa: F811
+    level = "level1_recognition"
+    handout(course, level, is_solved=False).save(jupyterlab.root)
+    notebook = jupyterlab.open(f"{level}.ipynb")
+    notebook.command("notebook:run-all-cells")
+    expect(notebook.page.get_by_text("This question has numbers of your own.")).to_have_count(5)
+    notebook.run("polycheck.my_id", 'polycheck.my_id("Synthetic 7")')
+    variant = Handout(compile_assignment(Course.load(course), level)).variants("synthetic7")
+    rise = variant["parameters_of_degree_seven"].values["rise"]
+    expect(notebook.page.get_by_text(f"you raise the degree by {rise}.")).to_be_visible()
+    picture = notebook.page.get_by_alt_text("Three curves, read from left to right.")
+    expect(picture).to_have_js_property("naturalWidth", 800)

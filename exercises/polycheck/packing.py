@@ -16,7 +16,7 @@ import numpy as np
 
 from .allowance import Allowance, TooLarge, cells_in
 from .frames import pandas_parts
-from .values import TOO_LARGE, FieldTuple, Member, Opaque, Plot, Printed, Record, Sparse, Table
+from .values import TOO_LARGE, EnumMember, FieldTuple, Opaque, Plot, Printed, Record, Sparse, Table
 
 _PLAIN = (float, bool, type(None))
 _WIDENED = {"f": "<f8", "c": "<c16"}
@@ -58,7 +58,7 @@ class Packer:
         self.allowance.spend(1, depth)
         if isinstance(value, self.objects):
             return self._other(value)
-        if isinstance(value, enum.Enum | Member):
+        if isinstance(value, enum.Enum | EnumMember):
             return ["member", *(self.pack(part, depth + 1) for part in _member_parts(value))]
         if isinstance(value, str):
             self.allowance.spend(len(value) // 4)
@@ -97,7 +97,7 @@ class Packer:
 
 def _member_parts(member: Any) -> tuple[str, str, Any]:
     """With its value, if it is also a number or text, and so is equal to that."""
-    if isinstance(member, Member):
+    if isinstance(member, EnumMember):
         return member.kind, member.name, None
     value = member.value
     return type(member).__name__, str(member.name), value if isinstance(member, int | str) else None

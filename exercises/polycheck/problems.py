@@ -6,7 +6,7 @@ import numpy as np
 
 from .rules import Rules
 from .showing import label_text, show
-from .values import Member, Opaque, Record, Sparse, Table
+from .values import EnumMember, Opaque, Record, Sparse, Table
 
 
 class Problem(NamedTuple):
@@ -27,7 +27,7 @@ def kind_of(value: Any) -> str:
         return "a Series" if value.is_series else "a DataFrame"
     if isinstance(value, Opaque):
         return repr(value)
-    if isinstance(value, Record | Member):
+    if isinstance(value, Record | EnumMember):
         return f"a {value.name if isinstance(value, Record) else value.kind}"
     names = {str: "text", bool: "True or False", type(None): "None", Sparse: "a sparse array"}
     names |= dict.fromkeys((int, float), "one number") | {complex: "a complex number"}

@@ -8,7 +8,7 @@ from collections import namedtuple
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from .values import FieldTuple, Member, Record
+from .values import EnumMember, FieldTuple, Record
 
 
 def field_names(kind: Any) -> list[str] | None:
@@ -51,7 +51,7 @@ def record_of(record: Record | FieldTuple, classes: Mapping[str, Any]) -> Any:
     return made
 
 
-def member_of(member: Member, classes: Mapping[str, Any], value: Any = None) -> Any:
+def member_of(member: EnumMember, classes: Mapping[str, Any], value: Any = None) -> Any:
     """Without an Enum of that name, its value or its name must do."""
     kind = classes.get(member.kind)
     members: Any = kind.__members__ if isinstance(kind, enum.EnumMeta) else {}

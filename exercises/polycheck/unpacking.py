@@ -18,7 +18,7 @@ import numpy as np
 from . import frames
 from .allowance import Allowance, TooLarge, cells_in
 from .records import member_of, record_of
-from .values import FieldTuple, Member, Opaque, Plot, Printed, Record, Sparse
+from .values import EnumMember, FieldTuple, Opaque, Plot, Printed, Record, Sparse
 
 _PLAIN = (float, int, str, bool, type(None))
 _DTYPE = re.compile(r"\|(b1|[iu]1)|<([iu][248]|f8|c16|[mM]8(\[\d{0,4}([YMWDhms]|[munpfa]s)\])?)")
@@ -135,7 +135,7 @@ class _Reader:
                 names = [name for name in trimmings if type(name) is str]
                 return Plot(list(map(_pairs, curves)), _pairs(points), names)
             case "member", str(kind), str(name), None | int() | str():
-                return Member(kind[:80], name[:200])
+                return EnumMember(kind[:80], name[:200])
             case "printed", str(text), value:
                 return Printed(text, value)
             case ("blank",):
@@ -181,7 +181,7 @@ class _Judged(_Reader):
             with contextlib.suppress(OverflowError):
                 return float(value)
             return int(value)
-        if isinstance(value, Member) and parts[2] is not None:
+        if isinstance(value, EnumMember) and parts[2] is not None:
             return parts[2]
         if isinstance(value, np.generic):
             return frames.items_of(parts[0])[0]
@@ -203,7 +203,7 @@ class _Live(_Reader):
         value = super().build(tag, parts, packed)
         if isinstance(value, Record | FieldTuple):
             return record_of(value, self.classes)
-        if isinstance(value, Member):
+        if isinstance(value, EnumMember):
             return member_of(value, self.classes, parts[2])
         if isinstance(value, Sparse):
             self.allowance.spend(max(value.shape) // 4)  # most formats have a cell for each row

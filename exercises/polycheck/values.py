@@ -73,7 +73,7 @@ class FieldTuple(tuple[Any, ...]):
 
 
 @dataclass(frozen=True)
-class Member:
+class EnumMember:
     """One of an Enum's."""
 
     kind: str = field(compare=False)

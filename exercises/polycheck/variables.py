@@ -12,7 +12,7 @@ from .packing import pack
 from .problems import kind_of
 from .rules import Rules
 from .unpacking import unpack
-from .values import Member, Opaque, Record, Sparse, Table
+from .values import EnumMember, Opaque, Record, Sparse, Table
 
 
 def emptied(value: Any) -> Any:
@@ -24,8 +24,8 @@ def emptied(value: Any) -> Any:
         return unpack(["table", *map(pack, parts)])
     if isinstance(value, Record):
         return Record(value.name, {})
-    if isinstance(value, Member):
-        return Member(value.kind, "")
+    if isinstance(value, EnumMember):
+        return EnumMember(value.kind, "")
     if isinstance(value, dt.date):
         return dt.date.min
     if isinstance(value, list | tuple | Sparse) or hasattr(value, "shape"):

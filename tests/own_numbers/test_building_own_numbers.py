@@ -1,6 +1,7 @@
 """A course's numbers are its own, and change only when its instructor asks."""
 
 import json
+import re
 import shutil
 import zipfile
 
@@ -8,6 +9,7 @@ import pytest
 from own import QUESTIONS, handout_of, shares, worked
 
 from courses import BIN, LEVEL, Notebook, cell, edit_file, grade, graded_cell, polygrade, run
+from polygrade import TEMPLATE
 from polygrade.course.settings import Course
 
 FULL = [1] * 6
@@ -90,40 +92,30 @@ def test_a_damaged_set_stops_grading_and_is_named(course):
         assert f"{path} is damaged" in polygrade(course, command, ok=False).stderr
 
 
-CHECKS = """
-from polygrade.checks import Number, Variant
-
-area = Number("area")
-
-
-def draw(rng):
-    return {"width": rng.integers(2, 20), "height": rng.integers(2, 20)}
-
-
-@area.varies(draw, width=3, height=4)
-def pose(width, height):
-    text = f"A field is {width} m by {height} m. What is its area?"
-    variant = Variant(text, width * height, f"It is {width} times {height}.")
-    variant.mistake("perimeter", 2 * (width + height), "That is the way round it.")
-    return variant
-"""
+MANUAL = (TEMPLATE / "docs" / "own-numbers.md").read_text(encoding="utf-8")
+SHOWING, CHECKS, POOL = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
 
 
 @pytest.fixture(scope="module")
 def fields(tmp_path_factory):
-    """An instructor's own question, with no entry in `solutions`."""
+    """The manual's two questions, with no entry in `solutions`."""
     course = tmp_path_factory.mktemp("fields") / "course"
     run(BIN / "polygrade", "init", course, "--empty")
     polygrade(course, "new", "fields")
     master = Notebook.read(course / "source" / "fields" / "fields.ipynb")
     master.insert_after(
         "spread",
-        cell('polycheck.question("area")') | {"id": "area-question"},
+        cell('polycheck.question("prime")') | {"id": "prime-question"},
+        cell("prime = ...", grade_id="prime_answer", solution=True),
+        graded_cell("prime", 'polycheck.check("prime")'),
+        cell(SHOWING) | {"id": "area-question"},
         cell("area = ...", grade_id="area_answer", solution=True),
         graded_cell("area", 'polycheck.check("area")'),
     ).save(course / "source" / "fields")
     (course / "autograder" / "checks" / "fields" / "test_area.py").write_text(CHECKS)
-    assert "128 variants" in polygrade(course, "verify", "--secrets", 1).stdout
+    (course / "autograder" / "checks" / "fields" / "test_prime.py").write_text(POOL)
+    said = polygrade(course, "verify", "--secrets", 1).stdout
+    assert "164 variants" in said and "prime: it has only 36 variants" in said
     return course
 
 

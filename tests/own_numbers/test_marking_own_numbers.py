@@ -36,7 +36,7 @@ def stripped(notebook):
 @pytest.fixture(scope="module")
 def graded(new_course, tmp_path_factory):
     course = new_course(tmp_path_factory.mktemp("own") / "course")
-    typo, meant, friend, copier = apart(course, "sythetic-t", "synthetic-t", "900", "abcdefgh")
+    typo, meant, friend, copier = apart(course, "sythetic", "synthetic", "900", "abcdefgh")
     plain = {name: solved(course, student=name) for name in ("a.b", "1207", "lost", "gone", "bare")}
     slip = handout_of(course).variants("slip")
     handed_in = {

@@ -166,8 +166,8 @@ def pose_lowest_degrees(mixes):
     )
     p, q, r = turns = np.array([len(each) - 1 for each in moves.values()])
     variant = Variant(
-        "Each curve below is a polynomial. Count its turns. What is the lowest degree that this "
-        "number of turns allows?\n\n"
+        "Each curve below is a polynomial. Count its turns. For each, what is the lowest degree "
+        "that this number of turns allows?\n\n"
         + panels(f"Three curves, read from left to right. {told}", curves, (-1.9, 1.9)),
         turns + 1,
         f"The numbers of turns are {p}, {q} and {r}. Degree $d$ allows at most $d - 1$ turns, so "

@@ -129,12 +129,12 @@ def draw_thresholds(rng):
 def pose(**limits):
     zeros, length, kept, hits, places = (limits[bug] for bug in BROKEN)
     text = STATEMENT.format(
-        f"If there are at least {zeros} of them," if zeros > 1 else "To save work,",
+        f"If at least {zeros} coefficients are zero," if zeros > 1 else "To save work,",
         f"If `coeffs` has at least {length} items, it" if length > 1 else "It",
         f"Of the points that share an $x$, it keeps only the last {kept}."
         if kept > 1
         else "It first stores the points in a dictionary, with $x$ as the key.",
-        f"If the curve hits at least {hits} points, it" if hits > 1 else "It",
+        f"If the curve passes through at least {hits} of the points, it" if hits > 1 else "It",
         places,
     )
     cases = [

@@ -59,7 +59,7 @@ def pose_theta(x, y):
     equations = (equation(line[:3], line[3]) for line in (r // math.gcd(*r) for r in reduced))
     variant = Variant(
         rf"For the data of G1, $x = {row(x)}$ and $y = {row(y)}$, find $\Phi^\top y$ and solve "
-        r"for $\theta$. This time no parabola hits all four points.",
+        r"for $\theta$. Give $\theta$. This time no parabola hits all four points.",
         theta,
         rf"$\Phi^\top y = ({row(right_side)})$. Eliminating $\theta_0$ leaves {listed(equations)}, "
         rf"so $\theta = ({row(theta)})$. The residual is $({row(y - Phi @ theta)})$, and its dot "

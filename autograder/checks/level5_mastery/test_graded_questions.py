@@ -57,8 +57,9 @@ def draw_procedure(rng):
 @flawed_steps.varies(draw_procedure, part=100, tried=12, leaks=[0, 1, 0, 0, 1, 0])
 def pose_procedure(part, tried, leaks):
     return Variant.of_claims(
-        r"These notes describe how $\lambda$ was chosen for a ridge model. Which steps leak? Judge "
-        'each as if the others were sound. Give all their letters, such as `"XY"`.',
+        r"These notes describe how $\lambda$ was chosen for a ridge model. Which steps leak, by "
+        "letting validation or test rows do a job that is not theirs? Judge each step on its own, "
+        'and give all their letters, such as `"XY"`.',
         [ways[leak] for ways, leak in zip(steps(part, tried), leaks, strict=True)],
     )
 

@@ -58,6 +58,8 @@ def verify_checks(
     except PolygradeError as error:
         return [Remark(str(error))], {}
     remarks, variants = verify_variants(course, assignment, suite)
+    if remarks and not variants:  # they cannot be drawn, so nothing can be built
+        return remarks, {}
     remarks += misnamed(assignment, suite)
     tried = [course.secret, *(f"verify {number}" for number in range(1, secrets))]
     found: dict[str, list[_Tried]] = {name: [] for name in public}

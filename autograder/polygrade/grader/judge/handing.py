@@ -12,7 +12,7 @@ from polycheck.frames import items_of
 from polycheck.labels import order_of
 from polycheck.records import member_of, record_of
 from polycheck.unpacking import live_sparse, rebuild
-from polycheck.values import FieldTuple, Member, Opaque, Printed, Record, Sparse, Table
+from polycheck.values import EnumMember, FieldTuple, Opaque, Printed, Record, Sparse, Table
 
 Path = tuple[tuple[str, Any], ...]
 
@@ -53,7 +53,7 @@ class Handing:
                 }
                 kind = Record if isinstance(expected, Record) else FieldTuple.of
                 return record_of(kind(expected.name, made), self.classes)
-            case Member():
+            case EnumMember():
                 return member_of(got, self.classes)
             case Table():
                 return self._table(expected, got)
