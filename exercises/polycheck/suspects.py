@@ -55,7 +55,8 @@ def _for_values(rules: Rules, atol: float) -> Rules:
 
 def shows(trial: Trial, mistaken: Observed) -> bool:
     """Whether a result differs from the reference's, even where many are right."""
-    return difference(trial.expected, mistaken, replace(trial.rules, form_only=False)) is not None
+    rules = replace(trial.rules, form_only=False) if trial.rules.form_only else trial.rules
+    return difference(trial.expected, mistaken, rules) is not None
 
 
 def gives_nothing(trial: Trial) -> bool:

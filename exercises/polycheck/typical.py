@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -14,11 +15,14 @@ from .values import Table
 
 DETAILS = ("container", "dtype", "changed")
 _READABLE = 60  # numbers in an input that someone can still follow by hand
+_unpacked: WeakKeyDictionary[Trial, tuple[Any, ...]] = WeakKeyDictionary()
 
 
 def plain_arguments(trial: Trial) -> tuple[Any, ...]:
     """Those of an ordinary call. Any other kind of trial has none."""
-    return tuple(unpack(trial.arguments)) if trial.arguments[0] == "tuple" else ()
+    if trial not in _unpacked:
+        _unpacked[trial] = tuple(unpack(trial.arguments)) if trial.arguments[0] == "tuple" else ()
+    return _unpacked[trial]
 
 
 def problem_kind(trial: Trial) -> str | None:
@@ -35,17 +39,29 @@ def smallest_failure(trials: Sequence[Trial]) -> Trial | None:
         return failures[0] if failures else None
     kinds = Counter(map(problem_kind, failures))
 
-    def rank(trial: Trial) -> tuple[bool, int, bool, int, int, int]:
+    def rarity(trial: Trial) -> tuple[bool, int]:
         is_detail = bool(trial.expected.error) or problem_kind(trial) in DETAILS
-        arguments = plain_arguments(trial)
-        size = sum(map(_size, arguments))
-        expected = trial.expected.value
-        oddness = _oddness(arguments, expected) + (is_number(expected) and expected == 0)
-        oddness += sum(map(_is_wide, arguments))
-        digits = sum(map(_digits, arguments)) if size <= _READABLE else 0
-        return is_detail, -kinds[problem_kind(trial)], size > _READABLE, oddness, digits, size
+        return is_detail, -kinds[problem_kind(trial)]
 
-    return min(failures, key=rank)
+    # Each measure costs more than the one before, and is taken only to break a tie.
+    for measure in (rarity, _awkwardness, _length):
+        if len(failures) > 1:
+            ranks = [measure(trial) for trial in failures]
+            least = min(ranks)
+            failures = [t for t, rank in zip(failures, ranks, strict=True) if rank == least]
+    return failures[0]
+
+
+def _awkwardness(trial: Trial) -> tuple[bool, int]:
+    arguments, expected = plain_arguments(trial), trial.expected.value
+    oddness = _oddness(arguments, expected) + (is_number(expected) and expected == 0)
+    return sum(map(_size, arguments)) > _READABLE, oddness + sum(map(_is_wide, arguments))
+
+
+def _length(trial: Trial) -> tuple[int, int]:
+    arguments = plain_arguments(trial)
+    size = sum(map(_size, arguments))
+    return sum(map(_digits, arguments)) if size <= _READABLE else 0, size
 
 
 def is_special_case(trial: Trial) -> bool:

@@ -37,6 +37,7 @@ def example():
 predict_unseen = Function("predict_unseen", examples=[example()], rtol=1e-5, form_only=True)
 
 
+@cache
 def rows_of(study, role):
     return ROWS[(ROWS["study"] == study) & (ROWS["role"] == role)]
 

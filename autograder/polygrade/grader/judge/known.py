@@ -48,8 +48,11 @@ def behaviour(answer: Any, trials: Sequence[Trial]) -> Behaviour:
 
     def behave(trial: Trial) -> Observed:
         nonlocal stand_in
+        if trial in done:
+            return done[trial]
         if trial.arguments[0] != "step" and callable(answer):
-            return known_result(answer, trial.arguments, trial.rules)
+            done[trial] = known_result(answer, trial.arguments, trial.rules)
+            return done[trial]
         stand_in = own_copy(answer) if stand_in is None else stand_in
         while trial not in done:
             step = next(steps, trial) if trial.arguments[0] == "step" else trial

@@ -63,7 +63,7 @@ class Lineup:
         )
 
     def _suspect(self, wrong: Wrong, trials: Sequence[Trial]) -> Suspect:
-        behave = functools.cache(behaviour(wrong.answer, trials))
+        behave = behaviour(wrong.answer, trials)
 
         def arbitrary(trial: Trial) -> bool:
             key = wrong.answer, trial_key(trial)
