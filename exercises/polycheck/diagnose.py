@@ -168,6 +168,7 @@ _SURE_STEPS: tuple[_Step, ...] = (
     related.by_relation,
     related.by_mistake_and_relation,
     _by_double,
+    related.by_two_mistakes,
 )
 _LATER_STEPS: tuple[_Step, ...] = (
     _by_derived,

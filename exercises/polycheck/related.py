@@ -3,12 +3,16 @@
 import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Any
+
+import numpy as np
 
 from . import patterns, relations
+from .calls import Observed
 from .inquiry import Explanation, Inquiry, Slip
 from .lesser import lesser_slips
-from .relations import Pair, Relation, agrees, plain
-from .suspects import Suspect, gives_nothing, is_beyond_chance, proves_nothing, shows
+from .relations import Pair, Relation, agrees, flat, plain
+from .suspects import Suspect, alike, gives_nothing, is_beyond_chance, proves_nothing, shows
 from .trials import Trial
 from .typical import is_special_case, problem_kind
 
@@ -32,8 +36,15 @@ def by_loose_relation(inquiry: Inquiry) -> Explanation | None:
     loose = list(relations.loose_relations(probe.expected.value))
     if found := _first(inquiry, loose):
         return found
-    both = [(s, r) for s in inquiry.catalogue for r in loose if _proof_of_two(inquiry, s, r)]
+    partial = (s for s in inquiry.catalogue if not _fails_only_with(inquiry, s))
+    both = [(s, r) for s in partial for r in loose if _proof_of_two(inquiry, s, r)]
     return Explanation([Slip(s.name, s.hint) for s in both[0]]) if len(both) == 1 else None
+
+
+def _fails_only_with(inquiry: Inquiry, suspect: Suspect) -> bool:
+    """A second slip would also show where the first does no harm."""
+    spared = [t for t in inquiry.ordinary if not shows(t, suspect.behave(t))]
+    return any(not is_special_case(t) for t in spared) and not any(shows(t, t.got) for t in spared)
 
 
 def by_relation_where_wrong(inquiry: Inquiry) -> Explanation | None:
@@ -86,6 +97,57 @@ def by_mistake_and_relation(inquiry: Inquiry) -> Explanation | None:
     known = [(slips, proof) for slips, proof in found.values() if slips[1].is_catalogued]
     best = known or list(found.values())
     return _with_the_rest(inquiry, *best[0]) if len(best) == 1 else None
+
+
+def by_two_mistakes(inquiry: Inquiry) -> Explanation | None:
+    """Each does to the result what it does alone, as when one spoils a part and one scales it."""
+    if not (probe := inquiry.probe) or problem_kind(probe) != "value":
+        return None
+    right, got = flat(probe.expected.value), flat(probe.got.value)
+    if right is None or got is None:
+        return None
+    # One number rules out nearly every pair.
+    at = int(np.argmax(np.abs(got - right)))
+    results = ((s, flat(s.behave(probe).value)) for s in inquiry.catalogue)
+    known = [(s, row[at]) for s, row in results if row is not None and len(row) == len(right)]
+    numbers, found = np.array([number for _, number in known]), {}
+    for join in (_multiplied, _added):
+        is_near = np.isclose(join(right[at], numbers[:, None], numbers), got[at], 1e-3, 0)
+        for i, j in np.argwhere(np.triu(is_near, 1)):
+            if proof := _proof_of_both(inquiry, known[i][0], known[j][0], join):
+                found[known[i][0], known[j][0]] = proof
+    if len(found) != 1:
+        return None
+    both, proof = found.popitem()
+    slips = sorted(map(inquiry.slip, both), key=lambda slip: -len(slip.spoils))
+    return _with_the_rest(inquiry, slips, proof)
+
+
+def _added(right: Any, one: Any, other: Any) -> Any:
+    return np.where(one == right, other, one + (other - right))
+
+
+def _multiplied(right: Any, one: Any, other: Any) -> Any:
+    return np.where(right == 0, one + other, one * other / right)
+
+
+def _proof_of_both(inquiry: Inquiry, one: Suspect, other: Suspect, join: Any) -> list[Trial]:
+    proof = []
+    for trial in inquiry.ordinary:
+        results = trial.expected, one.behave(trial), other.behave(trial), trial.got
+        *known, got = rows = [flat(result.value) for result in results]
+        is_comparable = all(row is not None and len(row) == len(rows[0]) for row in rows)
+        if is_comparable and alike(Observed(join(*known)), Observed(got), trial.rules):
+            proof.append(trial)
+        elif not (proves_nothing(trial, one) or proves_nothing(trial, other)):
+            return []
+    for suspect in (one, other):
+        # Without the other it must fall short, and by more than a few whole numbers could.
+        short = [t for t in proof if not alike(suspect.behave(t), t.got, t.rules)]
+        is_needed = len(short) > 7 or any(is_beyond_chance([trial]) for trial in short)
+        if not is_needed or inquiry.undoes(suspect):
+            return []
+    return proof if 3 * len(proof) >= 2 * len(inquiry.ordinary) else []
 
 
 def _is_far_fetched(second: Relation) -> bool:
@@ -157,13 +219,21 @@ def _proof(
             return None
         elif gives_nothing(trial) or (is_special_case(trial) and not shows(trial, trial.got)):
             skipped += 1
-        elif not (base and proves_nothing(trial, base)):
+        elif not (base and (proves_nothing(trial, base) or _has_same_gaps(start))):
             return None
     # Of the many factors that sizes offer, one will fit a few whole numbers.
     if any(step.factor for step in steps) and len(telling) < 5:
         telling = telling if any(is_beyond_chance([trial]) for trial in telling) else []
     is_enough = (len(telling) > 1 and is_beyond_chance(telling)) or (is_one_enough and telling)
     return proof if is_enough and skipped <= len(proof) else None
+
+
+def _has_same_gaps(pair: Pair) -> bool:
+    """A mistake that ends in NaN or infinity leaves nothing for a second slip to change."""
+    base, got = flat(pair.base), flat(pair.got)
+    if base is None or got is None or np.isfinite(base).all():
+        return False
+    return np.array_equal(np.isfinite(base), np.isfinite(got))
 
 
 def _as_catalogued(inquiry: Inquiry, relation: Relation) -> Slip:

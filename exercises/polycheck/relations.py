@@ -24,7 +24,7 @@ class Pair(NamedTuple):
 
     base: Any
     got: Any
-    sizes: dict[str, int]  # of the call's arguments, by how a hint calls them
+    sizes: dict[str, Any]  # of the call's arguments, by how a hint calls them
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,7 @@ class Relation:
     text: str  # completes "The result ..."
     do: Callable[[Any], Any] = lambda value: value
     undo: Callable[[Any], Any] = lambda value: value
-    factor: Callable[[dict[str, int]], float] | None = None  # it depends on the arguments' sizes
+    factor: Callable[[dict[str, Any]], Any] | None = None  # it depends on the arguments' sizes
     part: int | None = None  # only this part of a tuple is touched
     is_rough: bool = False  # it magnifies a rounding that the task asks for
     is_telling_at_once: bool = False  # one result that shows it is no accident
@@ -64,6 +64,14 @@ class Relation:
 def plain(value: Any) -> Any:
     numbers = as_numbers(without_labels(value))
     return value if numbers is None else numbers.astype(float, copy=False)
+
+
+def flat(value: Any) -> Any:
+    """All the numbers of a result and of its parts in one row, or None if it holds more."""
+    if _is_numeric(numbers := plain(value)):
+        return numbers.ravel()
+    parts = [flat(part) for part in value] if isinstance(value, list | tuple) else [None]
+    return None if any(part is None for part in parts) else np.concatenate(parts)
 
 
 def agrees(pair: Pair | None, rules: Rules, is_rough: bool = False) -> bool:
@@ -96,7 +104,7 @@ def _first_of_several(parts: Any) -> Any:
     return plain(parts[0])
 
 
-def _flat(array: Any) -> Any:
+def _as_row(array: Any) -> Any:
     if array.ndim != 2 or 1 not in array.shape:
         raise ValueError
     return array.reshape(-1)
@@ -130,7 +138,7 @@ _WRAPPINGS = (
     Relation(
         "result_not_flat",
         "has the right values, but as a column or a row of a 2-D array. It should be flat.",
-        undo=_flat,
+        undo=_as_row,
     ),
     Relation("result_wrapped", "is right, but inside a list or an array of its own.", undo=_only),
     Relation("result_flattened", "has the right values, but not in rows.", lambda v: v.ravel()),
@@ -257,15 +265,15 @@ def _scaled_by_sizes(pair: Pair) -> Iterator[Relation]:
         yield scaled(name, text, size, factor)
     for one, other in itertools.permutations(pair.sizes, 2):
 
-        def ratio(sizes: dict[str, int], one: str = one, other: str = other) -> float:
+        def ratio(sizes: dict[str, Any], one: str = one, other: str = other) -> Any:
             return sizes[one] / sizes[other]
 
         text = f"is as if divided by the {other} in place of the {one}."
         yield Relation("result_over_wrong_size", text, factor=ratio, is_rough=True)
 
 
-_BY_SIZE: tuple[tuple[str, str, Callable[[int], float]], ...] = (
-    ("result_times_size", "is too large by a factor that equals the {}.", float),
+_BY_SIZE: tuple[tuple[str, str, Callable[[Any], Any]], ...] = (
+    ("result_times_size", "is too large by a factor that equals the {}.", lambda n: n),
     ("result_over_size", "is too small by a factor that equals the {}.", lambda n: 1 / n),
     ("result_times_root_size", "is too large by a factor: the root of the {}.", math.sqrt),
     ("result_over_root_size", "is too small by a factor: the root of the {}.", lambda n: n**-0.5),
@@ -308,8 +316,9 @@ def _has_length(value: Any, length: int) -> bool:
     return is_sequence and len(value) == length
 
 
-def sizes_of(arguments: Sequence[Any], parameters: Sequence[str]) -> dict[str, int]:
-    sizes = {}
+def sizes_of(arguments: Sequence[Any], parameters: Sequence[str]) -> dict[str, Any]:
+    """A list of counts is a size too: one for each item of a result."""
+    sizes: dict[str, Any] = {}
     for name, value in zip(parameters, arguments, strict=False):
         if isinstance(value, np.ndarray) and value.ndim == 2:
             sizes[f"number of rows of `{name}`"], sizes[f"number of columns of `{name}`"] = (
@@ -317,6 +326,8 @@ def sizes_of(arguments: Sequence[Any], parameters: Sequence[str]) -> dict[str, i
             )
         elif isinstance(value, list | tuple | np.ndarray):
             sizes[f"length of `{name}`"] = len(value)
+            if type(value) is list and all(type(n) is int and n > 0 for n in value):
+                sizes[f"value in `{name}`"] = np.array(value)
         elif isinstance(value, Table):
             sizes[f"number of rows of `{name}`"] = len(value.rows)
         elif type(value) is int:

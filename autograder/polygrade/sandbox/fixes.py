@@ -35,6 +35,8 @@ _MAKES_ARRAY = re.compile(r"(zeros|ones|empty|full)(_like)?|(as)?array|arange")
 class Fix(NamedTuple):
     hint: str
     find: Finder
+    # It can cut a slip out along with good code, and so make a mistake that was not there.
+    is_drastic: bool = False
 
 
 def _code(template: str, **parts: ast.AST) -> Any:
@@ -120,13 +122,16 @@ def _assignments(statement: ast.AST) -> Iterator[tuple[str, ast.expr]]:
 
 def _not_reset(node: Any, _: list[str]) -> Iterator[Change]:
     body = _body(node)
-    for at, first in enumerate(body):
-        for name, value in _assignments(first):
-            again = ast.Assign([ast.Name(name, ast.Store())], value)
-            for place, loop in enumerate(body[at + 1 :], at + 1):
-                if isinstance(loop, ast.For | ast.While) and name in used_names(loop):
-                    changed = with_fields(loop, body=[again, *loop.body])
-                    yield _spliced(node, place, 1, changed), first
+    for at, loop in enumerate(body):
+        if isinstance(loop, ast.For | ast.While):
+            used = used_names(loop)
+            starts = [(s, n, v) for s in body[:at] for n, v in _assignments(s) if n in used]
+            # Inputs and targets are often collected side by side.
+            twins = itertools.combinations(starts, 2)
+            twins_alike = (two for two in twins if ast.dump(two[0][2]) == ast.dump(two[1][2]))
+            for chosen in (*([start] for start in starts), *twins_alike):
+                again = [ast.Assign([ast.Name(n, ast.Store())], v) for _, n, v in chosen]
+                yield _spliced(node, at, 1, _spliced(loop, 0, 0, *again)), chosen[0][0]
 
 
 def _body(node: ast.AST) -> list[Any]:
@@ -209,11 +214,32 @@ def _off_by_one(node: ast.AST) -> Iterator[ast.AST]:
             yield from (with_fields(node, right=other) for other in moved(right))
 
 
+def _wrong_position(node: ast.AST) -> Iterator[ast.AST]:
+    if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Constant | ast.UnaryOp):
+        yield from (with_fields(node, slice=ast.Constant(end)) for end in (0, -1))
+
+
+def _wrong_count(node: ast.AST, variables: list[str]) -> Iterator[Change]:
+    if isinstance(node, ast.BinOp | ast.AugAssign) and isinstance(node.op, ast.Div):
+        field = "right" if isinstance(node, ast.BinOp) else "value"
+        if isinstance(getattr(node, field), ast.Name | ast.Subscript | ast.Attribute):
+            for name in variables:
+                yield with_fields(node, **{field: _code(f"len({name})")}), node
+
+
+def _not_divided(node: ast.AST, variables: list[str]) -> Iterator[Change]:
+    if isinstance(node, ast.Return) and node.value:
+        for count in (*variables, *(f"len({name})" for name in variables)):
+            yield with_fields(node, value=_code(f"v / {count}", v=node.value)), node
+
+
 def _wrong_operation(node: ast.AST) -> Iterator[ast.AST]:
     yield from edits.other_operators(node)
     match node:
         case ast.BinOp(op=ast.Mult()):
             yield with_fields(node, op=ast.MatMult())
+        case ast.Compare(ops=[ast.Gt() | ast.Lt()]):
+            yield with_fields(node, ops=[ast.NotEq()])
         case ast.BinOp(op=ast.BitXor()):
             yield with_fields(node, op=ast.Pow())
         case ast.Assign([ast.Name() | ast.Subscript() as target], value):
@@ -269,10 +295,14 @@ FIXES = {
         "A value is set once before a loop, but each round needs to start afresh.", _not_reset
     ),
     "reset_each_round": Fix(
-        "A value starts afresh in each round of a loop, but should carry over.", _reset_each_round
+        "A value starts afresh in each round of a loop, but should carry over.",
+        _reset_each_round,
+        is_drastic=True,
     ),
     "indentation": Fix(
-        "A statement is at the wrong depth: inside a block or outside it.", _indentation
+        "A statement is at the wrong depth: inside a block or outside it.",
+        _indentation,
+        is_drastic=True,
     ),
     "steps_out_of_order": Fix(
         "A statement and the one after it are in the wrong order.", _steps_swapped
@@ -284,16 +314,23 @@ FIXES = {
         "A call has an option that it should not have, or lacks one.", _here(_wrong_option)
     ),
     "extra_step": Fix(
-        "The code does something that the problem does not ask for.", _here(_extra_step)
+        "The code does something that the problem does not ask for.",
+        _here(_extra_step),
+        is_drastic=True,
     ),
     "off_by_one": Fix("A number, a bound or a position is off by one.", _here(_off_by_one)),
+    "wrong_position": Fix("An item is taken from the wrong position.", _here(_wrong_position)),
     "operation_to_change": Fix(
         "One operator, comparison or function is the wrong one.", _here(_wrong_operation)
     ),
     "operands_swapped": Fix("Two values are the wrong way round.", _here(edits.other_orders)),
     "brackets": Fix("A bracket is in the wrong place, or missing.", _here(_brackets)),
-    "variable_mixed_up": Fix("One variable is used where another is meant.", _wrong_variable),
+    "variable_mixed_up": Fix(
+        "One variable is used where another is meant.", _wrong_variable, is_drastic=True
+    ),
+    "wrong_count": Fix("A total is divided by the wrong count.", _wrong_count),
     "missing_step": Fix(
         "A value lacks one last step, such as a sign, a factor or a power.", _here(_missing_step)
     ),
+    "not_divided": Fix("A total is returned without being divided by its count.", _not_divided),
 }

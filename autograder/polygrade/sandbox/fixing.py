@@ -1,26 +1,33 @@
-"""Seek the one change to a student's code that makes it right, in a fork of their kernel."""
+"""Seek a change or two that make a student's code right, in a fork of their kernel."""
 
 import ast
 import contextlib
+import functools
 import inspect
+import itertools
 import linecache
 import os
+import re
 import select
 import signal
 import sys
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from types import CodeType, FunctionType
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 from msgspec import DecodeError, msgpack
 
-from polycheck.calls import observe, unpack_result
+from polycheck.calls import Observed, Raised, observe, unpack_result
 from polycheck.compare import difference
+from polycheck.relations import flat
+from polycheck.suspects import alike
 from polygrade.model.code import nested_code, statements
 from polygrade.sandbox.fixes import FIXES
 from polygrade.sandbox.wire import Target
+
+T = TypeVar("T")
 
 SECONDS = 0.4  # of processor time
 _PATIENCE = 3.0  # by the clock, for code that sleeps
@@ -32,14 +39,17 @@ class _Overdue(BaseException):
 
 
 def find_fix(answer: Any, targets: list[Target]) -> list[Any] | None:
-    """The fix's name, its line and that line's text. The first target must be one that fails."""
+    """The changes, each as its kind, its line and that line's text, and the mistake left or "".
+
+    The first target must be one that fails.
+    """
     ours, theirs = os.pipe()
     with warnings.catch_warnings(action="ignore"):  # of forking beside the kernel's threads
         pid = os.fork()
     if not pid:
         try:
             _keep_to_itself()
-            os.write(theirs, msgpack.encode(_search(answer, targets)))
+            os.write(theirs, msgpack.encode(_Search(answer, targets).run()))
         finally:
             os._exit(0)
     try:
@@ -76,85 +86,176 @@ def _keep_to_itself() -> None:
     signal.setitimer(signal.ITIMER_VIRTUAL, 2 * SECONDS)
 
 
-def _search(answer: Any, targets: list[Target]) -> list[Any] | None:
-    wanted = [(target, unpack_result(target.expected)) for target in targets]
-    each_call = SECONDS / 2
+class _Search:
+    """A target's `expected` has the right result under "", and each mistake's under its name."""
 
-    def is_right() -> bool:
+    def __init__(self, answer: Any, targets: list[Target]) -> None:
+        self._answer, self._targets = answer, targets
+        self._mistakes: dict[str, list[str]] = {}  # by the outline of their first result
+        for name, result in targets[0].expected.items():
+            self._mistakes.setdefault(_outline(unpack_result(result)), []).append(name)
+        self._right = [unpack_result(target.expected[""]) for target in targets]
+        self._each_call = SECONDS / 2
+        self._functions = list(_functions(answer))
+        self._began = time.process_time()
+
+    def run(self) -> list[Any] | None:
+        if self._is_right():
+            return None  # it was wrong a moment ago, so no change would prove anything
+        self._each_call = min(0.02 + 5 * (time.process_time() - self._began), self._each_call)
+        tried, leads, known = [], [], None
+        for change in self._in_time(self._changes()):
+            tried.append(change)
+            with change.made():
+                got = self._result(0)
+                is_better = not difference(self._right[0], got, self._targets[0].rules)
+                if is_better and self._is_right(1):
+                    return [[change.told()], ""]
+                names = [] if known else self._mistakes_matched(got)
+            if len(names) == 1 and (is_better or not FIXES[change.kind].is_drastic):
+                known = [[change.told()], names[0]]
+            elif names or is_better:
+                leads.append((not names, change))
+        two = None if known else self._at_like_places(tried) or self._after_a_lead(leads)
+        return [[change.told() for change in two], ""] if two else known
+
+    def _at_like_places(self, changes: list["_Change"]) -> Sequence["_Change"]:
+        groups: dict[tuple[str, int, str], list[_Change]] = {}
+        for change in self._in_time(changes):
+            groups.setdefault((change.kind, change.number, _form(change.node)), []).append(change)
+        for group in sorted(groups.values(), key=len):
+            for one, other in self._in_time(itertools.combinations(group, 2)):
+                with one.made(), other.made():
+                    if self._is_right():
+                        return one, other
+        return ()
+
+    def _after_a_lead(self, leads: list[tuple[bool, "_Change"]]) -> Sequence["_Change"]:
+        """There is no time for every pair, so the first change must be a step forward."""
+        before, ranked = self._count_right(), []
+        for is_unknown, lead in self._in_time(leads):
+            with lead.made():
+                if (count := self._count_right()) > before or not is_unknown:
+                    ranked.append((is_unknown, -count, lead))
+        own = {node for function in self._functions for _, node in function.places()}
+        for *_, lead in sorted(ranked, key=lambda entry: entry[:2]):
+            with lead.made():
+                for change in self._in_time(self._changes()):
+                    if change.culprit in own:
+                        with change.made():
+                            if self._is_right():
+                                return lead, change
+        return ()
+
+    def _changes(self) -> Iterator["_Change"]:
+        places = [(f, *place) for f in self._functions for place in f.places()]
+        for (kind, fix), (function, parent, node) in itertools.product(FIXES.items(), places):
+            for number, (new, culprit) in enumerate(fix.find(node, function.variables)):
+                yield _Change(kind, number, function, parent, node, new, culprit)
+
+    def _in_time(self, items: Iterable[T]) -> Iterator[T]:
+        return itertools.takewhile(lambda _: time.process_time() - self._began < SECONDS, items)
+
+    def _result(self, at: int) -> Observed:
+        target = self._targets[at]
         try:
-            for target, expected in wanted:
-                signal.setitimer(signal.ITIMER_PROF, each_call)
-                got = unpack_result(observe(answer, target.case, target.rules))
-                if difference(expected, got, target.rules):
-                    return False
-            return True
+            signal.setitimer(signal.ITIMER_PROF, self._each_call)
+            return unpack_result(observe(self._answer, target.case, target.rules))
         except BaseException:
-            return False
+            return Observed(error=Raised(["_Overdue"], ""))
         finally:
             signal.setitimer(signal.ITIMER_PROF, 0)
 
-    began = time.process_time()
-    if is_right():
-        return None  # it was wrong a moment ago, so no change would prove anything
-    each_call = min(0.02 + 5 * (time.process_time() - began), each_call)
-    functions = list(_functions(answer))
-    for name, fix in FIXES.items():
-        for function in functions:
-            for node in function.nodes:
-                for replacement, culprit in fix.find(node, function.variables):
-                    if time.process_time() - began > SECONDS:
-                        return None
-                    with function.changed(node, replacement) as is_changed:
-                        if is_changed and is_right():
-                            return [name, *function.line_of(culprit)]
-    return None
+    def _passes(self, at: int) -> bool:
+        return not difference(self._right[at], self._result(at), self._targets[at].rules)
+
+    def _is_right(self, start: int = 0) -> bool:
+        return all(map(self._passes, range(start, len(self._targets))))
+
+    def _count_right(self) -> int:
+        return sum(map(self._passes, self._in_time(range(len(self._targets)))))
+
+    def _mistakes_matched(self, first: Observed) -> list[str]:
+        names = [name for name in self._mistakes.get(_outline(first), ()) if name]
+        for at, target in enumerate(self._targets):
+            if not names:
+                break
+            got, known = self._result(at) if at else first, target.expected
+            names = [
+                name
+                for name in names
+                if name not in known or alike(unpack_result(known[name]), got, target.rules)
+            ]
+        return names
+
+
+def _outline(result: Observed) -> str:
+    """Equal results nearly always share it, and it costs less than comparing with each."""
+    numbers = flat(result.value)
+    return "" if numbers is None else f"{abs(numbers).sum():.4g}"
+
+
+@functools.cache
+def _form(node: ast.AST) -> str:
+    """Like places differ only in their names."""
+    text = ast.dump(node)
+    return text if isinstance(node, ast.Name) else re.sub(r"(id|attr)='\w+'", "", text)
 
 
 class _Editable:
     """One function of the answer's cell, whose code can be swapped while others hold it."""
 
     def __init__(self, function: FunctionType, definition: ast.FunctionDef) -> None:
-        self._function = function
+        self.function = function
         code = function.__code__
-        self._file = code.co_filename
+        self.file = code.co_filename
         self.variables = [n for n in dict.fromkeys(code.co_varnames + code.co_cellvars) if n != "_"]
-        inner = [definition, *(node for step in definition.body for node in ast.walk(step))]
-        self.nodes = [node for node in inner if hasattr(node, "lineno")]
         # In a class, so that a method may call `super()`.
-        holder: Any = ast.parse("class _: pass" if code.co_freevars else "pass")
-        (holder.body[0] if code.co_freevars else holder).body = [definition]
-        self._module = holder
-        self._parents = {c: p for p in ast.walk(holder) for c in ast.iter_child_nodes(p)}
+        self._module: Any = ast.parse("class _: pass" if code.co_freevars else "pass")
+        self._holder = self._module.body[0] if code.co_freevars else self._module
+        self._holder.body = [definition]
 
-    def line_of(self, node: Any) -> tuple[int, str]:
-        text = linecache.getline(self._file, node.lineno)
-        return node.lineno, text.strip()[:200]
+    def places(self) -> list[tuple[ast.AST, ast.AST]]:
+        """Each node as the code now stands, after its parent."""
+        (definition,) = self._holder.body
+        parents = {c: p for p in ast.walk(self._holder) for c in ast.iter_child_nodes(p)}
+        inner = [definition, *(node for step in definition.body for node in ast.walk(step))]
+        return [(parents[node], node) for node in inner if hasattr(node, "lineno")]
+
+    def compiled(self) -> CodeType:
+        module = compile(self._module, "<fix>", "exec", dont_inherit=True)
+        return next(c for c in nested_code(module) if c.co_name == self.function.__code__.co_name)
+
+
+class _Change(NamedTuple):
+    kind: str
+    number: int  # among those of its kind at its node
+    editable: _Editable
+    parent: ast.AST
+    node: ast.AST
+    replacement: ast.AST
+    culprit: Any
+
+    def told(self) -> tuple[str, int, str]:
+        line = self.culprit.lineno
+        return self.kind, line, linecache.getline(self.editable.file, line).strip()[:200]
 
     @contextlib.contextmanager
-    def changed(self, node: ast.AST, replacement: ast.AST) -> Iterator[bool]:
-        original = self._function.__code__
-        try:
-            self._function.__code__ = self._compiled(node, replacement)
-        except (SyntaxError, ValueError, TypeError, StopIteration):
-            yield False
-            return
-        yield True
-        self._function.__code__ = original
-
-    def _compiled(self, node: ast.AST, replacement: ast.AST) -> CodeType:
-        parent = self._parents[node]
-        before = dict(vars(parent))
+    def made(self) -> Iterator[None]:
+        """One that does not compile leaves the function as it was."""
+        parent, node, new = self.parent, self.node, ast.fix_missing_locations(self.replacement)
+        function, before = self.editable.function, dict(vars(parent))
+        original = function.__code__
         for field, value in ast.iter_fields(parent):
             if isinstance(value, list):
-                setattr(parent, field, [replacement if part is node else part for part in value])
+                setattr(parent, field, [new if part is node else part for part in value])
             elif value is node:
-                setattr(parent, field, replacement)
-        try:
-            ast.fix_missing_locations(replacement)
-            module = compile(self._module, "<fix>", "exec", dont_inherit=True)
-        finally:
-            vars(parent).update(before)
-        return next(c for c in nested_code(module) if c.co_name == self._function.__code__.co_name)
+                setattr(parent, field, new)
+        with contextlib.suppress(SyntaxError, ValueError, TypeError, StopIteration):
+            function.__code__ = self.editable.compiled()
+        yield
+        function.__code__ = original
+        vars(parent).update(before)
 
 
 def _functions(answer: Any) -> Iterator[_Editable]:

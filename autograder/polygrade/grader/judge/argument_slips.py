@@ -85,6 +85,7 @@ _ORDERS = (
 _STEPS = (
     ("plus_one", "were larger by one", _numeric(lambda v: v + 1)),
     ("minus_one", "were smaller by one", _numeric(lambda v: v - 1)),
+    ("minus_one", "were smaller by one", _numeric(lambda v: v - (v != 0))),  # a count stops at 0
 )
 _VALUES = (
     ("negated", "had the opposite sign", _numeric(np.negative)),

@@ -62,7 +62,7 @@ def diagnosis(
     )
     if finding.explanation and not finding.explanation.is_symptom:
         return verdict
-    return with_fix(verdict, exercise.name, trials, subject)
+    return with_fix(verdict, inquiry, subject)
 
 
 def sketches_of(trial: Trial) -> list[Sketch]:
