@@ -14,6 +14,7 @@ degree_from_table = Function(
         ([9, 6, 3, 0, -3],),
         ([4, 1, 0, 1, 4],),
         ([5, 5, 7, 11],),
+        ([1, 5, 7, 7],),
         ([0, 1, 8, 27, 64, 125],),
     ],
 )
@@ -151,6 +152,11 @@ def one_round_short(values):
 )
 def returns_the_constant(values):
     return np.diff(values, rounds_until(all_equal, values))[0]
+
+
+@degree_from_table.mistake("You compare only a row's last two entries. All of them must be equal.")
+def last_two_compared(values):
+    return rounds_until(lambda row: all_equal(row[-2:]), values)
 
 
 @degree_from_table.correct

@@ -139,4 +139,15 @@ def returns_inside_loop(x, degree):
     return [1]
 
 
+@power_features.mistake(
+    "Each feature is the square of the one before. What takes you from one power to the next?",
+    credit=0.5,
+)
+def squares_each_time(x, degree):
+    row = [1, x]
+    while len(row) <= degree:
+        row.append(row[-1] * row[-1])
+    return row[: degree + 1]
+
+
 catalogue_rounding(power_features, by_multiplying, what="The features are")

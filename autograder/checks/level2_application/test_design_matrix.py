@@ -245,4 +245,12 @@ def one_row_shared(x, degree):
     return by_vander([x[-1]] * len(x), degree)
 
 
+@design_matrix.mistake(
+    "The rows are in reverse order. Without an axis, np.flip reverses rows as well as columns.",
+    credit=0.5,
+)
+def rows_reversed(x, degree):
+    return np.flip(np.vander(np.array(x, dtype=float), degree + 1))
+
+
 catalogue_rounding(design_matrix, by_vander, what="The powers are")

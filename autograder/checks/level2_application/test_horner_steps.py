@@ -159,4 +159,12 @@ def returns_inside_loop(coeffs, x):
     return coeffs[-1:]
 
 
+@horner_steps.mistake(
+    "The running value starts at 1, which adds a power of x. What is there before any coefficient?",
+    credit=0.5,
+)
+def starts_at_one(coeffs, x):
+    return by_accumulating([*coeffs, 1], x)[1:]
+
+
 catalogue_rounding(horner_steps, by_accumulating, what="The running values are")

@@ -12,6 +12,7 @@ poly_mse = Function(
         ([0, 1], [(0, 0), (1, 1), (2, 2)]),
         ([1, 2], [(0, 2), (1, 1), (3, 4)]),
         ([3], [(5, 1)]),
+        ([1, 2], [(12, 21), (12, 30), (15, 33)]),
         ([0.5, -1.25, 0.75], [(1.27, 0.4), (-0.71, 5.2), (2.19, -1.3)]),
         ([0.1, 0.3], [(0.13, 0.7), (0.52, 0.1), (0.94, 0.6)]),
         ([1, 0, 0, 0, 1e-20], [(100_000, 4), (200_000, 16)]),
@@ -371,3 +372,10 @@ def square_on_y_alone(coeffs, points):
 )
 def variance_of_the_errors(coeffs, points):
     return round(float(np.var(errors(coeffs, points))), 4)
+
+
+@poly_mse.mistake(
+    "Of points that share an x, only the last counts. A dict keeps one value for each key."
+)
+def repeated_x_lost(coeffs, points):
+    return round(never_rounded(coeffs, list(dict(points).items())), 4)

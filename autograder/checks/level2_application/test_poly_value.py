@@ -138,6 +138,13 @@ def terms_not_added(coeffs, x):
     return [c * x**j for j, c in enumerate(coeffs)]
 
 
+@poly_value.mistake(
+    "After a zero coefficient the powers are too low. A term that you skip still has its power."
+)
+def zeros_hold_the_power_back(coeffs, x):
+    return by_nesting([c for c in coeffs if c], x)
+
+
 @poly_value.correct
 def by_nesting(coeffs, x):
     return coeffs[0] + x * by_nesting(coeffs[1:], x) if coeffs else 0

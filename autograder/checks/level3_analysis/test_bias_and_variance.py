@@ -189,6 +189,22 @@ def bias_summed(predictions, truth):
     return np.sum(gaps(predictions, truth) ** 2), predictions.var(axis=0).mean()
 
 
+@bias_and_variance.mistake(
+    "The sums over the places are divided by the number of fits. How many terms does each have?",
+    credit=0.5,
+)
+def divides_by_fits(predictions, truth):
+    return np.divide(summed_over_places(predictions, truth), len(predictions))
+
+
+@bias_and_variance.mistake(
+    "You average the standard deviations and then square. Each place's variance comes first.",
+    credit=0.5,
+)
+def square_of_the_mean_deviation(predictions, truth):
+    return np.mean(gaps(predictions, truth) ** 2), predictions.std(axis=0).mean() ** 2
+
+
 @bias_and_variance.correct
 def by_columns(predictions, truth):
     columns = predictions.T.tolist()

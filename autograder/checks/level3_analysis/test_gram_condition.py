@@ -135,6 +135,15 @@ def entries_for_stretches(Phi):
     return gram.max() / gram.min()
 
 
+@gram_condition.mistake(
+    "You divide by the second largest stretch. That is the smallest only when Φ has two columns.",
+    credit=0.5,
+)
+def second_for_smallest(Phi):
+    stretches = np.linalg.svd(Phi.T @ Phi, compute_uv=False)[:2]
+    return stretches[0] / stretches[-1]
+
+
 @gram_condition.correct
 def by_cond(Phi):
     return np.linalg.cond(Phi.T @ Phi)

@@ -151,6 +151,15 @@ def smaller_ridge(Phi, y):
     return ridge(Phi, y, 1e-6)
 
 
+@fit_normal_equation.mistake(
+    "Each parameter is fitted as if its column were the only one. The entries of ΦᵀΦ off the "
+    "diagonal tie them together.",
+    credit=0.25,
+)
+def one_column_at_a_time(Phi, y):
+    return Phi.T @ y / np.diag(Phi.T @ Phi)
+
+
 @fit_normal_equation.correct
 def by_lstsq(Phi, y):
     return np.linalg.lstsq(Phi, y, rcond=None)[0]

@@ -141,6 +141,14 @@ def as_a_column(Phi, y, lam):
     return by_svd(Phi, y, lam)[:, None]
 
 
+@fit_ridge.mistake(
+    "The diagonal of ΦᵀΦ is multiplied by 1 + λ. The penalty adds the same λ to each entry.",
+    credit=0.5,
+)
+def diagonal_scaled(Phi, y, lam):
+    return solve_with(Phi, y, lam * np.diag(np.diag(Phi.T @ Phi)))
+
+
 @fit_ridge.correct
 def by_extra_rows(Phi, y, lam):
     n = Phi.shape[1]

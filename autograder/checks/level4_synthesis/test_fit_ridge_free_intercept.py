@@ -198,6 +198,13 @@ def as_a_column(Phi, y, lam):
     return by_centring(Phi, y, lam)[:, None]
 
 
+@free_intercept.mistake(
+    "θ₁ escapes the penalty along with θ₀. Only the intercept goes free.", credit=0.5
+)
+def first_two_exempt(Phi, y, lam):
+    return ridge(Phi, y, lam * (np.arange(Phi.shape[1]) > 1))
+
+
 @free_intercept.correct
 def by_centring(Phi, y, lam):
     means = Phi[:, 1:].mean(axis=0)

@@ -146,6 +146,14 @@ def reshaped_not_stacked(x1, x2):
     return end_to_end(x1, x2).reshape(-1, 6)
 
 
+@quadratic_features.mistake(
+    "Every x₁ is paired with every x₂. An example has one of each, at the same position.",
+    credit=0.5,
+)
+def every_combination(x1, x2):
+    return by_exponents(np.repeat(x1, len(x2)), np.tile(x2, len(x1)))
+
+
 @quadratic_features.correct
 def by_rows(x1, x2):
     return [[1, a, b, a * a, b * b, a * b] for a, b in zip(x1, x2, strict=True)]

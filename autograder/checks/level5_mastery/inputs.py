@@ -45,6 +45,11 @@ def both_errors(x_train, y_train, x_val, y_val, degree):
     return mse(model, x_train, y_train), mse(model, x_val, y_val)
 
 
+def both_variances(x_train, y_train, x_val, y_val, degree):
+    model = Polynomial.fit(x_train, y_train, degree)
+    return np.var(model(x_train) - y_train), np.var(model(x_val) - y_val)
+
+
 def errors_of(models, x_train, y_train, x_val, y_val):
     return [mse(h, x_train, y_train) for h in models], [mse(h, x_val, y_val) for h in models]
 

@@ -279,6 +279,45 @@ def half_the_mean(x_train, y_train, x_val, y_val, degree, lams):
     return with_best(lams, np.divide(right_errors(x_train, y_train, x_val, y_val, degree, lams), 2))
 
 
+@choose_lambda.mistake(
+    "The errors are right, but you return the smallest λ. If you compare pairs, which entry is "
+    "compared first?",
+    credit=0.5,
+)
+def smallest_lambda(x_train, y_train, x_val, y_val, degree, lams):
+    return min(lams), right_errors(x_train, y_train, x_val, y_val, degree, lams)
+
+
+@choose_lambda.mistake(
+    "The errors are right, but you return the last λ. Is that the loop's variable, and not the "
+    "best?",
+    credit=0.5,
+)
+def last_lambda(x_train, y_train, x_val, y_val, degree, lams):
+    return lams[-1], right_errors(x_train, y_train, x_val, y_val, degree, lams)
+
+
+@choose_lambda.mistake(
+    "Two things. The validation features are scaled by their own μ and σ, but θ was learned on "
+    "another scale. And the intercept is penalised too.",
+    credit=0.25,
+)
+def scaled_alone_and_intercept_penalised(x_train, y_train, x_val, y_val, degree, lams):
+    train, val = z_scores(powers(x_train, degree)), powers(x_val, degree)
+    val = (val - val.mean(axis=0)) / val.std(axis=0)
+    return with_best(lams, ridge_errors(train, val, y_train, y_val, lams, intercept_penalty=1))
+
+
+@choose_lambda.mistake(
+    "Two things. μ and σ come from the training and validation rows together, which is a leak. "
+    "And the intercept is penalised too.",
+    credit=0.25,
+)
+def pooled_and_intercept_penalised(x_train, y_train, x_val, y_val, degree, lams):
+    train, val = np.split(z_scores(powers(np.r_[x_train, x_val], degree)), [len(x_train)])
+    return with_best(lams, ridge_errors(train, val, y_train, y_val, lams, intercept_penalty=1))
+
+
 @choose_lambda.correct
 def by_centring_y(x_train, y_train, x_val, y_val, degree, lams):
     train, val = features(x_train, x_val, degree)

@@ -16,6 +16,7 @@ k_fold_error = Function(
         (np.array([0.0, 1.0, 2.0, 3.0]), np.array([0.0, 2.0, 4.0, 10.0]), 0, 2),
         (np.arange(7.0), np.array([1.0, 2.0, 2.0, 5.0, 4.0, 7.0, 9.0]), 1, 3),
         (np.arange(5.0), np.array([0.3, 0.1, 0.4, 0.2, 0.7]), 1, 4),
+        (np.array([0.0, 0.0, 1.0, 2.0]), np.array([1.0, 3.0, 2.0, 7.0]), 0, 2),
     ],
     rtol=1e-6,
     atol=1e-15,
@@ -197,6 +198,28 @@ def coefficients_reversed(x, y, degree, k):
         return mse(np.polynomial.Polynomial(np.polyfit(x_train, y_train, degree)), x_val, y_val)
 
     return np.mean([error(*split) for split in splits(x, y, dealt(len(x), k))])
+
+
+@k_fold_error.mistake(
+    "The training rows of earlier folds stay in, so held-out rows leak into the fit. Where do you "
+    "empty your lists?",
+    credit=0.5,
+)
+def training_rows_pile_up(x, y, degree, k):
+    kept, errors = [], []
+    for rows in dealt(len(x), k):
+        kept += [i for i in range(len(x)) if i not in rows]
+        errors.append(both_errors(x[kept], y[kept], x[rows], y[rows], degree)[1])
+    return np.mean(errors)
+
+
+@k_fold_error.mistake(
+    "A training row is dropped when it shares its x with the fold. Pick rows by position, not by "
+    "value."
+)
+def rows_picked_by_value(x, y, degree, k):
+    masks = [(~np.isin(x, x[rows]), rows) for rows in dealt(len(x), k)]
+    return np.mean([both_errors(x[m], y[m], x[rows], y[rows], degree)[1] for m, rows in masks])
 
 
 @k_fold_error.correct

@@ -4,6 +4,7 @@ from numpy.polynomial import Polynomial
 from checks.level5_mastery.inputs import (
     SMALL_SPLIT,
     both_errors,
+    both_variances,
     errors_a_degree_lower,
     errors_of,
     fit_pooled,
@@ -209,6 +210,21 @@ def coefficients_reversed(x_train, y_train, x_val, y_val, degree, sizes):
         return mse(model, x, y), mse(model, x_val, y_val)
 
     return np.transpose([errors(x_train[:n], y_train[:n]) for n in sizes])
+
+
+@learning_curve.mistake(
+    "The validation error is divided by n. It is a mean over all the validation rows.", credit=0.75
+)
+def validation_divided_by_n(x_train, y_train, x_val, y_val, degree, sizes):
+    return sum_for_mean(x_train, y_train, x_val, y_val, degree, sizes) / np.array(sizes)
+
+
+@learning_curve.mistake(
+    "These are variances of the misses, which forgive a curve that is too high everywhere.",
+    credit=0.5,
+)
+def variance_for_mse(x_train, y_train, x_val, y_val, degree, sizes):
+    return curve(x_train, y_train, x_val, y_val, degree, sizes, both_variances)
 
 
 @learning_curve.correct

@@ -4,6 +4,7 @@ from numpy.polynomial import Polynomial
 from checks.level5_mastery.inputs import (
     SMALL_SPLIT,
     both_errors,
+    both_variances,
     errors_a_degree_lower,
     errors_of,
     fit_pooled,
@@ -206,6 +207,21 @@ def returns_inside_loop(x_train, y_train, x_val, y_val, degrees):
 )
 def decimals_cut_off(x_train, y_train, x_val, y_val, degrees):
     return np.trunc(curve(x_train, y_train, x_val, y_val, degrees).round(9))
+
+
+@validation_curve.mistake(
+    "Each fit above degree 0 is one degree too low. Degree d has d + 1 coefficients.", credit=0.5
+)
+def degree_too_low_above_zero(x_train, y_train, x_val, y_val, degrees):
+    return curve(x_train, y_train, x_val, y_val, [max(degree - 1, 0) for degree in degrees])
+
+
+@validation_curve.mistake(
+    "These are variances of the misses, which forgive a curve that is too high everywhere.",
+    credit=0.5,
+)
+def variance_for_mse(x_train, y_train, x_val, y_val, degrees):
+    return np.transpose([both_variances(x_train, y_train, x_val, y_val, d) for d in degrees])
 
 
 @validation_curve.correct
