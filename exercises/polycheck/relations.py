@@ -70,7 +70,7 @@ def flat(value: Any) -> Any:
     """All the numbers of a result and of its parts in one row, or None if it holds more."""
     if _is_numeric(numbers := plain(value)):
         return numbers.ravel()
-    parts = [flat(part) for part in value] if isinstance(value, list | tuple) else [None]
+    parts: list[Any] = [flat(part) for part in value] if isinstance(value, list | tuple) else [None]
     return None if any(part is None for part in parts) else np.concatenate(parts)
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from diagnosed import frozen, self_check, verdict_on
+from marking import suite_of, verdicts
 from polygrade import TEMPLATE
 from polygrade.checks import Function
 from polygrade.course.compile import compile_assignment
@@ -42,6 +43,58 @@ def test_other_spellings_in_the_workbook(level, name, answer, names):
         suite.use_seed(secret)
         named = suite.judge(name, LocalSubject(answer)).named
         assert list(named)[: len(names.split())] == names.split()
+
+
+def mistake(level, name, slip):
+    return suite_of(level).exercises[name].mistakes[slip].answer
+
+
+@pytest.mark.parametrize(
+    ("level", "name", "slips", "both", "share"),
+    [
+        (
+            3,
+            "bias_and_variance",
+            ["bias_of_every_fit", "variance_along_rows"],
+            lambda one, other, *given: (one(*given)[0], other(*given)[1]),
+            0.25,
+        ),
+        (
+            5,
+            "k_fold_error",
+            ["folds_in_blocks", "sums_the_folds"],
+            lambda one, _, *given: one(*given) * given[-1],
+            0.25,
+        ),
+        (
+            4,
+            "predict_mpg",
+            ["scaled_by_their_own_statistics", "two_decimals"],
+            lambda one, _, *given: one(*given).round(2),  # NaN for a single car
+            0.375,
+        ),
+        (
+            5,
+            "choose_degree",
+            ["highest_error", "assumes_one_two_three"],
+            lambda one, _, degrees, errors: one(range(1, len(degrees) + 1), errors),
+            0.125,
+        ),
+    ],
+)
+def test_two_mistakes_of_the_workbook(level, name, slips, both, share):
+    alone = [mistake(level, name, slip) for slip in slips]
+    for found in verdicts(level, name, lambda *given: both(*alone, *given), secrets=4):
+        assert (sorted(found.named), found.share) == (sorted(slips), share)
+
+
+def test_a_near_miss_of_a_mistake_is_not_two_slips():
+    def records_only_some(coeffs, x):
+        steps = [np.polyval(coeffs[::-1][: n + 1], x) for n in range(len(coeffs))]
+        return [step for step, c in zip(steps, coeffs[::-1], strict=True) if c]
+
+    for found in verdicts(2, "horner_steps", records_only_some, secrets=4):
+        assert "last_item_wrong" not in found.named
 
 
 def scaled(values, factor):

@@ -1,4 +1,4 @@
-"""An answer that nothing explains is told the line in which one change makes it right."""
+"""An answer that nothing explains is told the lines in which a change puts it right."""
 
 import json
 
@@ -29,6 +29,62 @@ CASES = {
         "line 3, `x = np.cumsum(x)`",
     ),
 }
+MEAN = "def standardize(v):\n    v = np.array(v, float)\n"
+# The exercise, the answer, the name that it must get, and what it must be told.
+HARDER = {
+    "wrong_position": (
+        "standardize",
+        f"{MEAN}    stats = [v.mean(), v.max(), v.min(), v.std()]\n"
+        "    return (v - stats[0]) / stats[1]",
+        "wrong_position",
+        "one change at line 4",
+    ),
+    "wrong_count": (
+        "poly_mse",
+        "def poly_mse(c, points):\n    if not points:\n        raise ValueError\n"
+        "    total = sum((np.polyval(c[::-1], float(a)) - b) ** 2 for a, b in points)\n"
+        "    return round(total / np.pi, 4)",
+        "wrong_count",
+        "one change at line 5",
+    ),
+    "like_places": (
+        "standardize",
+        f"{MEAN}    mu = np.mean(np.tanh(v))\n    sigma = np.std(np.tanh(v))\n"
+        "    return (v - mu) / sigma",
+        "extra_step",
+        "two changes at line 3, `mu = np.mean(np.tanh(v))`, and at line 4",
+    ),
+    "two_lists": (
+        "poly_value",
+        f"{VALUE}    a, b, total = [], [], 0\n    for j, c in enumerate(coeffs):\n"
+        "        a.append(c)\n        b.append(x**j)\n        total += np.dot(a, b)\n"
+        "    return total",
+        "not_reset",
+        "line 2",
+    ),
+    "two_kinds": (
+        "poly_value",
+        f"{VALUE}    total = 0\n    for j, c in enumerate(coeffs):\n"
+        "        total += c * x**j * np.e\n        if j == 3:\n            break\n"
+        "    return total",
+        "extra_step",
+        "two changes at line 4, `total += c * x**j * np.e`, and at line 6, `break`",
+    ),
+    "mistake_left": (
+        "poly_value",
+        f"{VALUE}    return sum(c * np.tanh(x) ** coeffs.index(c) for c in coeffs)",
+        "power_from_index",
+        "only the first slip is left",
+    ),
+    # One change would make this a catalogued mistake, which it does not have.
+    "mistake_not_there": (
+        "poly_value",
+        f"{VALUE}    terms = [c * x**j for j, c in enumerate(coeffs)]\n"
+        "    return terms[len(terms) // 2]",
+        None,
+        "not the expected one",
+    ),
+}
 # Most changes to this one write the file, or never end.
 RISKY = f"""{VALUE}    n = 1
     while n < 2:
@@ -50,6 +106,8 @@ def rows(new_course, tmp_path_factory):
     course = new_course(tmp_path_factory.mktemp("fixes") / "course")
     for kind, (name, code, _) in CASES.items():
         solved(course).answer(name, code).save(course / "submitted" / kind / LEVEL)
+    for student, (name, code, *_) in HARDER.items():
+        solved(course).answer(name, code).save(course / "submitted" / student / LEVEL)
     for student, code in {"risky": RISKY, "forged": FORGED}.items():
         notebook = solved(course).answer("poly_value", code).answer("standardize", WATCHFUL)
         notebook.save(course / "submitted" / student / LEVEL)
@@ -62,6 +120,13 @@ def test_the_line_is_named(rows, kind):
     row = rows[kind][name]
     assert row["score"] < row["max_score"] and where in row["message"], json.dumps(row)
     assert row["mistake"] == kind
+
+
+@pytest.mark.parametrize("student", HARDER)
+def test_harder_answers(rows, student):
+    name, _, mistake, words = HARDER[student]
+    row = rows[student][name]
+    assert row["mistake"] == mistake and words in row["message"], json.dumps(row)
 
 
 @pytest.mark.parametrize("student", ["risky", "forged"])

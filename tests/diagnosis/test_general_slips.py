@@ -44,12 +44,24 @@ def initials(names):
     return [name[0] for name in names]
 
 
+def opening_means(values, counts):
+    return [float(np.mean(values[:n])) for n in counts]
+
+
+def moments(values, orders):
+    if min(orders) < 0:
+        raise ValueError
+    return [float(np.mean(values**n)) for n in orders]
+
+
 WORDS = ["ada", "bo", "cy", "dee", "eve", "fay", "gus"]
 CASES = {
     balance: lambda rng, n: (rng.uniform(1, 99, n).tolist(), rng.uniform(0.01, 0.2)),
     shares: lambda rng, n: (rng.uniform(1, 9, (n + 1, n)),),
     damped: lambda rng, n: (rng.normal(size=(n + 2, n)), rng.normal(size=n + 2), rng.uniform(2, 5)),
     centre_and_spread: lambda rng, n: (rng.normal(3, 2, n + 1),),
+    opening_means: lambda rng, n: (rng.normal(size=n + 5), [n + 2, 2, n + 3]),
+    moments: lambda rng, n: (rng.normal(size=5), [n + 1, 0, 2]),
     collatz: lambda rng, n: (int(rng.integers(5, 90)),),
     initials: lambda rng, n: (rng.permutation(WORDS)[:n].tolist(),),
 }
@@ -75,6 +87,9 @@ def gram(A, weight):
 
 
 SLIPS = [
+    (opening_means, lambda v, c: [sum(v[:n]) / len(v) for n in c], "result_over_wrong_size"),
+    (moments, lambda v, o: moments(v, [max(n - 1, 0) for n in o]), "orders_minus_one"),
+    (moments, lambda v, o: moments(v, range(1, len(o) + 1)), "orders_counted_from_one"),
     (shares, lambda t: shares(t).T, "result_transposed"),
     (shares, lambda t: shares(t)[:, ::-1], "columns_reversed"),
     (shares, lambda t: 100 * shares(t), "result_times_100"),

@@ -35,8 +35,6 @@ _MAKES_ARRAY = re.compile(r"(zeros|ones|empty|full)(_like)?|(as)?array|arange")
 class Fix(NamedTuple):
     hint: str
     find: Finder
-    # It can cut a slip out along with good code, and so make a mistake that was not there.
-    is_drastic: bool = False
 
 
 def _code(template: str, **parts: ast.AST) -> Any:
@@ -295,14 +293,10 @@ FIXES = {
         "A value is set once before a loop, but each round needs to start afresh.", _not_reset
     ),
     "reset_each_round": Fix(
-        "A value starts afresh in each round of a loop, but should carry over.",
-        _reset_each_round,
-        is_drastic=True,
+        "A value starts afresh in each round of a loop, but should carry over.", _reset_each_round
     ),
     "indentation": Fix(
-        "A statement is at the wrong depth: inside a block or outside it.",
-        _indentation,
-        is_drastic=True,
+        "A statement is at the wrong depth: inside a block or outside it.", _indentation
     ),
     "steps_out_of_order": Fix(
         "A statement and the one after it are in the wrong order.", _steps_swapped
@@ -314,9 +308,7 @@ FIXES = {
         "A call has an option that it should not have, or lacks one.", _here(_wrong_option)
     ),
     "extra_step": Fix(
-        "The code does something that the problem does not ask for.",
-        _here(_extra_step),
-        is_drastic=True,
+        "The code does something that the problem does not ask for.", _here(_extra_step)
     ),
     "off_by_one": Fix("A number, a bound or a position is off by one.", _here(_off_by_one)),
     "wrong_position": Fix("An item is taken from the wrong position.", _here(_wrong_position)),
@@ -325,12 +317,22 @@ FIXES = {
     ),
     "operands_swapped": Fix("Two values are the wrong way round.", _here(edits.other_orders)),
     "brackets": Fix("A bracket is in the wrong place, or missing.", _here(_brackets)),
-    "variable_mixed_up": Fix(
-        "One variable is used where another is meant.", _wrong_variable, is_drastic=True
-    ),
+    "variable_mixed_up": Fix("One variable is used where another is meant.", _wrong_variable),
     "wrong_count": Fix("A total is divided by the wrong count.", _wrong_count),
     "missing_step": Fix(
         "A value lacks one last step, such as a sign, a factor or a power.", _here(_missing_step)
     ),
     "not_divided": Fix("A total is returned without being divided by its count.", _not_divided),
+}
+# These mend one thing. Any other can turn a slip into a mistake that the student never made.
+NARROW = {
+    "stops_early",
+    "rows_shared",
+    "array_of_integers",
+    "close_taken_for_equal",
+    "reshaped_not_transposed",
+    "not_copied",
+    "not_reset",
+    "axis_to_change",
+    "option_to_change",
 }

@@ -24,7 +24,7 @@ from polycheck.compare import difference
 from polycheck.relations import flat
 from polycheck.suspects import alike
 from polygrade.model.code import nested_code, statements
-from polygrade.sandbox.fixes import FIXES
+from polygrade.sandbox.fixes import FIXES, NARROW
 from polygrade.sandbox.wire import Target
 
 T = TypeVar("T")
@@ -112,12 +112,17 @@ class _Search:
                 if is_better and self._is_right(1):
                     return [[change.told()], ""]
                 names = [] if known else self._mistakes_matched(got)
-            if len(names) == 1 and (is_better or not FIXES[change.kind].is_drastic):
+            if len(names) == 1 and (change.kind in NARROW or self._mends_most(change)):
                 known = [[change.told()], names[0]]
             elif names or is_better:
                 leads.append((not names, change))
         two = None if known else self._at_like_places(tried) or self._after_a_lead(leads)
         return [[change.told() for change in two], ""] if two else known
+
+    def _mends_most(self, change: "_Change") -> bool:
+        with change.made():
+            left = self._count_wrong()
+        return 3 * left <= len(self._targets) and 2 * left <= self._count_wrong()
 
     def _at_like_places(self, changes: list["_Change"]) -> Sequence["_Change"]:
         groups: dict[tuple[str, int, str], list[_Change]] = {}
@@ -132,11 +137,11 @@ class _Search:
 
     def _after_a_lead(self, leads: list[tuple[bool, "_Change"]]) -> Sequence["_Change"]:
         """There is no time for every pair, so the first change must be a step forward."""
-        before, ranked = self._count_right(), []
+        before, ranked = self._count_wrong(), []
         for is_unknown, lead in self._in_time(leads):
             with lead.made():
-                if (count := self._count_right()) > before or not is_unknown:
-                    ranked.append((is_unknown, -count, lead))
+                if (count := self._count_wrong()) < before or not is_unknown:
+                    ranked.append((is_unknown, count, lead))
         own = {node for function in self._functions for _, node in function.places()}
         for *_, lead in sorted(ranked, key=lambda entry: entry[:2]):
             with lead.made():
@@ -172,8 +177,9 @@ class _Search:
     def _is_right(self, start: int = 0) -> bool:
         return all(map(self._passes, range(start, len(self._targets))))
 
-    def _count_right(self) -> int:
-        return sum(map(self._passes, self._in_time(range(len(self._targets)))))
+    def _count_wrong(self) -> int:
+        places = range(len(self._targets))
+        return len(places) - sum(map(self._passes, self._in_time(places)))
 
     def _mistakes_matched(self, first: Observed) -> list[str]:
         names = [name for name in self._mistakes.get(_outline(first), ()) if name]
@@ -211,9 +217,10 @@ class _Editable:
         self.file = code.co_filename
         self.variables = [n for n in dict.fromkeys(code.co_varnames + code.co_cellvars) if n != "_"]
         # In a class, so that a method may call `super()`.
-        self._module: Any = ast.parse("class _: pass" if code.co_freevars else "pass")
-        self._holder = self._module.body[0] if code.co_freevars else self._module
-        self._holder.body = [definition]
+        self._module = ast.parse("class _: pass" if code.co_freevars else "pass")
+        holder: Any = self._module.body[0] if code.co_freevars else self._module
+        holder.body = [definition]
+        self._holder = holder
 
     def places(self) -> list[tuple[ast.AST, ast.AST]]:
         """Each node as the code now stands, after its parent."""

@@ -97,6 +97,7 @@ _SCALES = (
     ("halved", "were halved", _numeric(lambda v: v / 2)),
     ("squared", "were squared", _numeric(np.square)),
 )
+_COUNTED = ("counted_from_one", "were 1, 2, 3, …", _numeric(lambda v: np.arange(len(v)) + 1))
 _CENTRED = ("centred", "had its mean taken off", _numeric(lambda v: v - v.mean(axis=0)))
 _CHANGES: dict[str, Sequence[tuple[str, str, Callable[[Any], Any]]]] = {
     "integer": (
@@ -111,7 +112,7 @@ _CHANGES: dict[str, Sequence[tuple[str, str, Callable[[Any], Any]]]] = {
         ("root", "were replaced by its square root", _numeric(np.sqrt)),
         ("inverted", "were replaced by 1 divided by it", lambda v: 1 / v),
     ),
-    "integers": (*_CUTS, *_ORDERS, *_STEPS, *_VALUES[:2]),
+    "integers": (*_CUTS, *_ORDERS, *_STEPS, *_VALUES[:2], _COUNTED),
     "reals": (*_CUTS, *_ORDERS, *_VALUES, *_SCALES, _CENTRED),
     "table": (
         *((label, effect.replace("item", "row"), change) for label, effect, change in _CUTS),
