@@ -120,13 +120,16 @@ def _assignments(statement: ast.AST) -> Iterator[tuple[str, ast.expr]]:
 
 def _not_reset(node: Any, _: list[str]) -> Iterator[Change]:
     body = _body(node)
-    for at, first in enumerate(body):
-        for name, value in _assignments(first):
-            again = ast.Assign([ast.Name(name, ast.Store())], value)
-            for place, loop in enumerate(body[at + 1 :], at + 1):
-                if isinstance(loop, ast.For | ast.While) and name in used_names(loop):
-                    changed = with_fields(loop, body=[again, *loop.body])
-                    yield _spliced(node, place, 1, changed), first
+    for at, loop in enumerate(body):
+        if isinstance(loop, ast.For | ast.While):
+            used = used_names(loop)
+            starts = [(s, n, v) for s in body[:at] for n, v in _assignments(s) if n in used]
+            # Inputs and targets are often collected side by side.
+            twins = itertools.combinations(starts, 2)
+            twins_alike = (two for two in twins if ast.dump(two[0][2]) == ast.dump(two[1][2]))
+            for chosen in (*([start] for start in starts), *twins_alike):
+                again = [ast.Assign([ast.Name(n, ast.Store())], v) for _, n, v in chosen]
+                yield _spliced(node, at, 1, _spliced(loop, 0, 0, *again)), chosen[0][0]
 
 
 def _body(node: ast.AST) -> list[Any]:
@@ -209,11 +212,32 @@ def _off_by_one(node: ast.AST) -> Iterator[ast.AST]:
             yield from (with_fields(node, right=other) for other in moved(right))
 
 
+def _wrong_position(node: ast.AST) -> Iterator[ast.AST]:
+    if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Constant | ast.UnaryOp):
+        yield from (with_fields(node, slice=ast.Constant(end)) for end in (0, -1))
+
+
+def _wrong_count(node: ast.AST, variables: list[str]) -> Iterator[Change]:
+    if isinstance(node, ast.BinOp | ast.AugAssign) and isinstance(node.op, ast.Div):
+        field = "right" if isinstance(node, ast.BinOp) else "value"
+        if isinstance(getattr(node, field), ast.Name | ast.Subscript | ast.Attribute):
+            for name in variables:
+                yield with_fields(node, **{field: _code(f"len({name})")}), node
+
+
+def _not_divided(node: ast.AST, variables: list[str]) -> Iterator[Change]:
+    if isinstance(node, ast.Return) and node.value:
+        for count in (*variables, *(f"len({name})" for name in variables)):
+            yield with_fields(node, value=_code(f"v / {count}", v=node.value)), node
+
+
 def _wrong_operation(node: ast.AST) -> Iterator[ast.AST]:
     yield from edits.other_operators(node)
     match node:
         case ast.BinOp(op=ast.Mult()):
             yield with_fields(node, op=ast.MatMult())
+        case ast.Compare(ops=[ast.Gt() | ast.Lt()]):
+            yield with_fields(node, ops=[ast.NotEq()])
         case ast.BinOp(op=ast.BitXor()):
             yield with_fields(node, op=ast.Pow())
         case ast.Assign([ast.Name() | ast.Subscript() as target], value):
@@ -287,13 +311,28 @@ FIXES = {
         "The code does something that the problem does not ask for.", _here(_extra_step)
     ),
     "off_by_one": Fix("A number, a bound or a position is off by one.", _here(_off_by_one)),
+    "wrong_position": Fix("An item is taken from the wrong position.", _here(_wrong_position)),
     "operation_to_change": Fix(
         "One operator, comparison or function is the wrong one.", _here(_wrong_operation)
     ),
     "operands_swapped": Fix("Two values are the wrong way round.", _here(edits.other_orders)),
     "brackets": Fix("A bracket is in the wrong place, or missing.", _here(_brackets)),
     "variable_mixed_up": Fix("One variable is used where another is meant.", _wrong_variable),
+    "wrong_count": Fix("A total is divided by the wrong count.", _wrong_count),
     "missing_step": Fix(
         "A value lacks one last step, such as a sign, a factor or a power.", _here(_missing_step)
     ),
+    "not_divided": Fix("A total is returned without being divided by its count.", _not_divided),
+}
+# These mend one thing. Any other can turn a slip into a mistake that the student never made.
+NARROW = {
+    "stops_early",
+    "rows_shared",
+    "array_of_integers",
+    "close_taken_for_equal",
+    "reshaped_not_transposed",
+    "not_copied",
+    "not_reset",
+    "axis_to_change",
+    "option_to_change",
 }
