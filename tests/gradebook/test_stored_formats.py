@@ -39,6 +39,7 @@ def totals(course):
     return {
         (row["assignment"], row["student_id"]): tuple(row[field] for field in fields)
         for row in read_csv(course / "grades.csv")
+        if row["assignment"] != "fields"
     }
 
 
@@ -53,6 +54,16 @@ def test_marks_comments_deadlines_and_history_are_all_there(stored):
     assert totals(stored) == TOTALS
     assert "Nearly." in (stored / "feedback/student-01/ps1/ps1.html").read_text(encoding="utf-8")
     assert files.digest(files.regular_files(stored / "submitted")) == submitted
+
+
+def test_own_numbers_stay_as_they_were_handed_out(tmp_path):
+    """One notebook has its outputs, one only its id, and one comes from an earlier set."""
+    course = extracted("format-3", tmp_path)
+    sets = files.digest(files.regular_files(course / "own_numbers"))
+    polygrade(course, "build", "fields")
+    assert files.digest(files.regular_files(course / "own_numbers")) == sets
+    marks = scores(grade(course, "--force", "--assignment", "fields"))
+    assert marks == {f"student-0{n}": {"spread": 0, "area": 2} for n in (1, 2, 3)}
 
 
 def test_the_room_resumes(stored):

@@ -125,6 +125,9 @@ def test_an_instructors_question_needs_only_its_declaration(fields):
     assert len(sides) == 128
     # These have the fixed variant's answer, or a perimeter that equals the area.
     assert sides.isdisjoint({(3, 4), (2, 6), (4, 4), (3, 6), (6, 3)})
+    assert Notebook.read(fields / "handouts" / "fields.ipynb")["area_answer"]["source"] == [
+        "area = ..."
+    ]
     assert "A field is 3 m by 4 m." in (fields / "exercises" / "fields.ipynb").read_text()
     polygrade(fields, "build", "--with-solutions")
     assert "It is 3 times 4." in (fields / "self-study" / "fields.ipynb").read_text()

@@ -5,9 +5,10 @@ studies.csv holds three of NIST's Statistical Reference Datasets (doi:10.18434/T
 
 Each row's role is fixed, because on so few rows a random split would sometimes fail a sound
 procedure. So are x and the rows' order, which decide what a fragile solver or a k-fold split
-does. The secret changes only the unit of y. Degrees above 6 miss Norris and Pontius, and degrees
-below 7 miss Kirby2, by more than twice the allowance, so no fixed degree passes. In the second half
-of Kirby2 the validation error rises from degree 4 to 5, so stopping at the first rise fails too.
+does. The secret changes the unit of y and adds a straight line to it. That moves every value, but
+no fit's residuals. Degrees above 6 miss Norris and Pontius, and degrees below 7 miss Kirby2, by
+more than twice the allowance, so no fixed degree passes. In the second half of Kirby2 the
+validation error rises from degree 4 to 5, so stopping at the first rise fails too.
 """
 
 from functools import cache
@@ -61,9 +62,10 @@ def error_on(student, rng, study, test):
     # Uncentred, the normal equation of degree 10 can be singular in floats, even on scaled columns.
     middle = (train["x"].min() + train["x"].max()) / 2
     x_train, x_val, x_test = (rows["x"] - middle for rows in (train, val, test))
-    y_train, y_val = (gain * rows["y"] for rows in (train, val))
+    line = Polynomial(rng.uniform(0.02, 0.05, 2) * train["y"].std() / [1, x_train.std()])
+    y_train, y_val = gain * train["y"] + line(x_train), gain * val["y"] + line(x_val)
     predictions = student(x_train, y_train, x_val, y_val, x_test)
-    return np.sqrt(np.mean((predictions / gain - test["y"]) ** 2))
+    return np.sqrt(np.mean(((predictions - line(x_test)) / gain - test["y"]) ** 2))
 
 
 def demand_good_degree(student, rng, study, data):

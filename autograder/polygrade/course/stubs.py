@@ -1,4 +1,4 @@
-"""Let an answer cell that only calls its reference do without nbgrader's solution marks."""
+"""Let an answer cell that is a blank, or only calls its reference, do without solution marks."""
 
 import ast
 
@@ -9,6 +9,9 @@ def with_solution_marks(source: str, begin: str, end: str) -> str:
     """Without them nbgrader blanks the whole cell, with the signature and the docstring."""
     if begin in source:
         return source
+    match statements(source):
+        case [ast.Assign(value=ast.Constant(value=blank))] if blank is ...:
+            return f"{source.rstrip()}\n### {begin}\n### {end}"
     code = [part for statement in statements(source) for part in _definitions(statement)]
     calls = [call for statement in code if (call := _call_of_reference(statement))]
     # Anything else in the cell may be part of the answer, so nbgrader's own rule holds.

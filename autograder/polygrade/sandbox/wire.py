@@ -46,7 +46,7 @@ class FetchValue(Struct, tag=True):
 
 class Target(Struct):
     case: Any
-    expected: Any  # as `observe` gives it
+    expected: dict[str, Any]  # as `observe` gives it: by mistake, and the right one under ""
     rules: Rules
 
 
