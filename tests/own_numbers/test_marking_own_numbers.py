@@ -69,6 +69,9 @@ def graded(new_course, tmp_path_factory):
         .answer("mse_by_hand", f"mse_by_hand = {slip['mse_by_hand'].answer * 4}")
         .answer(CHOICE, f"{CHOICE} = {''.join({*'ABCDE'} - {*slip[CHOICE].answer})!r}"),
     }
+    handed_in["padded"] = shown(
+        course, worked(course, friend), "decoy", ["one", "two", "three"], QUESTIONS[1:]
+    )
     foreign = solved(course, student="foreign")
     for cell_id in QUESTION_CELLS:
         cell = by_id(foreign, cell_id)
@@ -145,7 +148,8 @@ def test_shared_and_borrowed_ids_are_listed_for_the_instructor_alone(graded):
     report = (course / "reports" / f"{LEVEL}.html").read_text(encoding="utf-8")
     section = report.partition("Shared or borrowed id")[2].partition("</details>")[0]
     listed = set(re.findall(r">([\w-]+)</a>", section)) - {"files"}
-    assert listed == {"twin-1", "twin-2", "borrower", friend, copier}
+    assert listed == {"twin-1", "twin-2", "borrower", "padded", friend, copier}
+    assert "It has had 5 different ids" in section and section.count(f"that of {friend}") == 3
     assert f"which is that of {friend}" in section
     page = (course / "feedback" / "twin-1" / LEVEL / f"{LEVEL}.html").read_text(encoding="utf-8")
     assert "twin-2" not in page

@@ -161,7 +161,8 @@ class _Grader:
             notebooks[master.name] = placeholder_notebook(master, verdict)
         in_order = [mark for master in masters for mark in marks[master.name]]
         sandbox = self._server.settings.sandbox
-        return Graded(Scorecard(in_order, notes, unanswered, sandbox, traces.ids), notebooks)
+        ids = numbers.typed_ids if numbers else []
+        return Graded(Scorecard(in_order, notes, unanswered, sandbox, ids), notebooks)
 
     def _run(
         self,

@@ -23,7 +23,7 @@ from polygrade.model.obstacles import Cause, Obstacle
 
 _LONGEST_KEPT_ANSWER = 500
 _LIKE_A_TYPO = 0.6
-_NOBODYS = "This is not the answer for any student's numbers."
+_NOBODYS = "The notebook has no id, and this is not the answer for any student's numbers."
 
 
 class Asked(NamedTuple):
@@ -89,6 +89,12 @@ class OwnNumbers:
     @property
     def variants(self) -> dict[str, Posed]:
         return {name: asked.variant for name, asked in self.asked.items()}
+
+    @property
+    def typed_ids(self) -> list[str]:
+        """Any that an answer was marked for is among them, however many the notebook has had."""
+        dealt = (asked.dealt.student for asked in self.asked.values() if asked.dealt)
+        return list(dict.fromkeys([*self._traces.ids, *dealt]))
 
     def in_use(self) -> contextlib.AbstractContextManager[None]:
         return self._dealer.suite.asking(self.variants)

@@ -7,6 +7,8 @@ from polycheck.dealing import plain_id
 from polygrade.model.standing import Standing
 from polygrade.system.terminal import first_few
 
+_IDS_BY_ACCIDENT = 2
+
 
 def shared_ids(standings: list[Standing]) -> dict[str, list[str]]:
     """Sentences, by student. The members of a group may share an id."""
@@ -18,6 +20,8 @@ def shared_ids(standings: list[Standing]) -> dict[str, list[str]]:
         for own in {plain_id(standing.student), plain_id(standing.name)}:
             owners[own].append(standing)
     found = defaultdict(list)
+    for standing in (s for s in standings if len(s.typed_ids) > _IDS_BY_ACCIDENT):
+        found[standing.student].append(f"It has had {len(standing.typed_ids)} different ids.")
     for typed, typists in users.items():
         for standing in typists:
             is_theirs = any(_is_one_work(standing, owner) for owner in owners[typed])
