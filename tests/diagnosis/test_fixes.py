@@ -1,10 +1,12 @@
 """An answer that nothing explains is told the lines in which a change puts it right."""
 
+import ast
 import json
 
 import pytest
 
 from courses import LEVEL, grade, solved
+from polygrade.sandbox.fixes import FIXES
 
 VALUE = "def poly_value(coeffs, x):\n"
 CASES = {
@@ -137,3 +139,11 @@ def test_a_search_that_finds_nothing_changes_nothing(rows, student):
         0,
         None,
     )
+
+
+def test_a_total_that_is_only_added_to_is_not_said_to_need_a_reset():
+    def resets(body):
+        (function,) = ast.parse(f"def f(n):\n  t = 1\n  for p in range(n):\n    {body}").body
+        return list(FIXES["not_reset"].find(function, []))
+
+    assert resets("t += p; print(t)") and not resets("t += p")

@@ -5,7 +5,7 @@ import pytest
 from numpy.polynomial import Polynomial
 
 import solutions
-from marking import marks
+from marking import marks, verdicts
 
 
 def integer_powers(coeffs, points):
@@ -106,3 +106,12 @@ def test_two_equal_entries_do_not_make_a_row_constant(i, j):
         return rounds
 
     assert max(share for share, _ in marks(1, "degree_from_table", answer, secrets=4)) < 1
+
+
+def test_a_short_search_is_not_blamed_on_the_solver_alone():
+    def answer(x_train, y_train, x_val, y_val, x_test):
+        fits = [Polynomial.fit(x_train, y_train, degree) for degree in range(1, 7)]
+        return min(fits, key=lambda fit: np.sum((fit(x_val) - y_val) ** 2))(x_test)
+
+    (verdict,) = verdicts(5, "predict_unseen", answer)
+    assert verdict.share < 1 and "your search" in verdict.message.lower()

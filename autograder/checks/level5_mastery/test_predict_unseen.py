@@ -181,10 +181,10 @@ def rescaled_coefficients(x_train, y_train, x_val, y_val, x_test):
 
 
 @predict_unseen.mistake(
-    "This is `lstsq` on raw powers of large x. The columns differ so much in size that it drops "
-    "the small ones, and the high degrees never fit. Scale x first.",
+    "The high degrees never win. Either your search stops short of degree 10, or it gives `lstsq` "
+    "raw powers of large x, whose sizes differ so much that it drops the small ones.",
 )
-def raw_powers(x_train, y_train, x_val, y_val, x_test):
+def high_degrees_never_win(x_train, y_train, x_val, y_val, x_test):
     models = [Polynomial(np.linalg.lstsq(powers(x_train, d), y_train)[0]) for d in DEGREES]
     return min(models, key=lambda model: mse(model, x_val, y_val))(x_test)
 

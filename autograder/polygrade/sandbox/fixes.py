@@ -122,7 +122,9 @@ def _not_reset(node: Any, _: list[str]) -> Iterator[Change]:
     body = _body(node)
     for at, loop in enumerate(body):
         if isinstance(loop, ast.For | ast.While):
-            used = used_names(loop)
+            # Resetting a total that the loop only adds to would throw away all but the last round.
+            names = (name for name in ast.walk(loop) if isinstance(name, ast.Name))
+            used = {name.id for name in names if isinstance(name.ctx, ast.Load)}
             starts = [(s, n, v) for s in body[:at] for n, v in _assignments(s) if n in used]
             # Inputs and targets are often collected side by side.
             twins = itertools.combinations(starts, 2)
