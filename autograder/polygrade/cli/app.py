@@ -212,6 +212,18 @@ def show(student: Student, assignment: OnlyAssignment = None, course: CourseDir 
 
 
 @app.command()
+def similar(
+    assignment: str,
+    as_json: Annotated[bool, Option("--json", help="Print a row per pair.")] = False,
+    course: CourseDir = HERE,
+) -> None:
+    """List the pairs whose graded work is unusually alike."""
+    from polygrade.cli.similar import run_similar
+
+    run_similar(_course(course), assignment, as_json)
+
+
+@app.command()
 def workshop(
     levels: Levels = None,
     host: Annotated[str, Option(help="0.0.0.0 lets other machines in.")] = "127.0.0.1",

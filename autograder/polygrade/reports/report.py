@@ -1,5 +1,6 @@
 """The class report: what to teach again, and who needs a look."""
 
+import shlex
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Callable
@@ -22,6 +23,14 @@ class Links:
 
     pages: dict[str, str]  # by notebook
     files: str
+
+
+@dataclass(frozen=True)
+class SimilarLink:
+    """The page of similar work, from the report."""
+
+    address: str
+    is_current: bool
 
 
 @dataclass(frozen=True)
@@ -58,6 +67,7 @@ def class_report(
     standings: list[Standing],
     links: dict[str, Links],
     autograded: Callable[[Standing], Path],
+    similar: SimilarLink | None,
 ) -> bytes:
     """`autograded` gives the folder with a student's graded notebooks."""
     columns: dict[tuple[str, str], list[Line]] = defaultdict(list)
@@ -95,6 +105,8 @@ def class_report(
         late=[(s, [_lateness(s)]) for s in standings if _is_late(s)],
         blank=[(s, []) for s in standings if s.is_blank],
         links=links,
+        similar=similar,
+        quoted_name=shlex.quote(assignment),
     )
 
 

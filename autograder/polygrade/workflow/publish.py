@@ -15,8 +15,9 @@ from polygrade.gradebook.history import Change
 from polygrade.gradebook.standings import Standings
 from polygrade.model.standing import Standing
 from polygrade.reports.feedback import Questions, feedback_pages, revision
-from polygrade.reports.report import Links, class_report
+from polygrade.reports.report import Links, SimilarLink, class_report
 from polygrade.reports.sheets import grades_table
+from polygrade.reports.similar.revision import class_revision
 from polygrade.system.files import write_atomically
 
 _TOP_OF_A_PAGE = 1000
@@ -42,16 +43,27 @@ def publish(
                 moved += reader.moved
             everyone[name] = standings
             write_feedback(course, standings, Questions(assignment))
-            links, work = _links(course, standings), partial(autograded_folder, course)
-            write_atomically(report_path(course, name), class_report(name, standings, links, work))
+            write_report(course, name, standings)
     if everyone:
         table = grades_table(standing for group in everyone.values() for standing in group)
         write_atomically(course.root / "grades.csv", table)
     return everyone
 
 
+def write_report(course: Course, name: str, standings: list[Standing]) -> None:
+    links, work = _links(course, standings), partial(autograded_folder, course)
+    page, similar = similar_path(course, name), None
+    if top := _top(page):
+        similar = SimilarLink(quote(page.name), class_revision(standings).encode() in top)
+    write_atomically(report_path(course, name), class_report(name, standings, links, work, similar))
+
+
 def report_path(course: Course, assignment: str) -> Path:
     return course.root / "reports" / f"{assignment}.html"
+
+
+def similar_path(course: Course, assignment: str) -> Path:
+    return report_path(course, f"{assignment}-similar")
 
 
 def autograded_folder(course: Course, standing: Standing) -> Path:

@@ -1,0 +1,1 @@
+"""Find the pairs of submissions that share what independent students rarely do."""
