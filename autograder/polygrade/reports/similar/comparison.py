@@ -10,7 +10,8 @@ from polygrade.reports.similar.rarity import ClassRarity, Rarity
 from polygrade.reports.similar.records import Answers, Two, Work
 
 LARGEST_RING = 8
-_NEAR_COPY = 12
+_NEAR_COPY = 10
+_LOWEST_BAR = 10.5
 _NO_CLASS = Rarity()
 
 Likenesses = dict[str, Likeness]  # by exercise, where there is any
@@ -53,12 +54,14 @@ class Comparison:
 
     def _bar(self) -> float:
         """The score from which a pair is listed: well above a typical student's best match."""
-        best = [0.0] * len(self.works)
+        best = {place: 0.0 for place, work in enumerate(self.works) if not work.standing.is_blank}
         for pair, alike in self.alike.items():
             for place in pair:
-                best[place] = max(best[place], total(alike))
-        self.typical = statistics.median(best or [0])
-        return 15
+                best[place] = max(best.get(place, 0), total(alike))
+        size = math.log(max(len(best) / 2, 1))
+        # The limit holds where most of a class has a partner, and the median is a copy's.
+        typical = min(statistics.median(best.values() or [0]), 2.5 * size)
+        return _LOWEST_BAR + 0.7 * typical + 0.5 * size
 
     def _with_reference(self, work: Work) -> Likenesses:
         """When many paste it, the reference is not rare. It is still known by its very words."""

@@ -175,7 +175,9 @@ class _Flow:
             after = self.values[name]
             is_kept = after is term
             self.values[name] = (
-                before[name] if is_kept else after_loop(before[name], term, after, over, node.lineno)
+                before[name]
+                if is_kept
+                else after_loop(before[name], term, after, over, node.lineno)
             )
 
     def _value(self, node: ast.AST | None) -> Term:
@@ -196,20 +198,28 @@ class _Flow:
             case ast.BinOp(left=left, op=op, right=right):
                 return operation(type(op).__name__, [self._value(left), self._value(right)], line)
             case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=value)):
-                return Term(f"-{value}", (), line)
+                return Term(f"-{value!r}", (), line)
             case ast.UnaryOp(op=op) | ast.BoolOp(op=op) | ast.Compare(ops=[op, *_]):
                 return operation(type(op).__name__, self._children(node), line)
+            case ast.Attribute(value=ast.Name(id="self")):
+                return Term("field")
             case ast.Attribute(value=owner, attr=name):
                 return operation(name, self._owner(owner), line)
             case ast.Slice():
                 bounds = [self._value(bound) for bound in (node.lower, node.upper, node.step)]
-                return Term("Slice", bounds, line) if node.lower or node.upper or node.step else Term(":")
+                return (
+                    Term("Slice", bounds, line)
+                    if node.lower or node.upper or node.step
+                    else Term(":")
+                )
             case ast.ListComp() | ast.GeneratorExp() | ast.SetComp():
                 return self._comprehension(node.generators, node.elt)
             case ast.DictComp():
                 return self._comprehension(node.generators, node.key, node.value)
             case ast.Lambda(args=arguments, body=body):
-                return Term("function", [Term("Return", [self._inside(arguments)._value(body)], line)])
+                return Term(
+                    "function", [Term("Return", [self._inside(arguments)._value(body)], line)]
+                )
         return Term(type(node).__name__, self._children(node), line)
 
     def _call(self, node: ast.Call) -> Term:
@@ -233,12 +243,11 @@ class _Flow:
         return [] if is_module else [self._value(node)]
 
     def _comprehension(self, loops: list[ast.comprehension], *items: ast.expr) -> Term:
-        inner, sources = self._inside(None), []
-        for loop in loops:
-            sources.append(over := inner._value(loop.iter))
-            inner._bind(loop.target, Term("each", [over], loop.iter.lineno))
-            sources += map(inner._value, loop.ifs)
-        return Term("collect", [*sources, *map(inner._value, items)], items[0].lineno)
+        loop, inner = loops[0], self._inside(None)
+        over = self._value(loop.iter)
+        inner._bind(loop.target, Term("each", [over], loop.iter.lineno))
+        made = [inner._comprehension(loops[1:], *items)] if loops[1:] else map(inner._value, items)
+        return Term("collect", [over, *map(inner._value, loop.ifs), *made], items[0].lineno)
 
     def _children(self, node: ast.AST) -> list[Term]:
         return [self._value(n) for n in ast.iter_child_nodes(node) if isinstance(n, ast.expr)]

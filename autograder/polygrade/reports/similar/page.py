@@ -87,7 +87,9 @@ def similar_page(name: str, revision: str, comparison: Comparison, pairs: list[P
     for rank, match in enumerate(reference_matches(comparison)):
         answers, alike = works[match.place].answers, comparison.like_reference[match.place]
         is_shown = rank < _SIDE_BY_SIDE
-        panels = _panels(comparison, answers, comparison.reference, alike, Rarity()) if is_shown else []
+        panels = (
+            _panels(comparison, answers, comparison.reference, alike, Rarity()) if is_shown else []
+        )
         evidence = [f"It matches in {', '.join(match.exercises)}."]
         matches.append(_Case([match.who, "The reference"], match.score, evidence, panels))
     return render(

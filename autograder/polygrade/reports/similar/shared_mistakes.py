@@ -36,7 +36,9 @@ def shared_mistakes(comparison: Comparison) -> Iterator[Clue]:
         weight = surprise(len(places), wrong[exercise], fault.chance) - _BY_CHANCE
         if weight > 0 and len(places) <= LARGEST_RING:
             others = len(places) - 2
-            rest = f"{others} more {'does' if others == 1 else 'do'}" if others else "nobody else does"
+            rest = (
+                f"{others} more {'does' if others == 1 else 'do'}" if others else "nobody else does"
+            )
             sentence = f"In {comparison.titles[exercise]}, both {fault.words}, as {rest}."
             for pair in itertools.combinations(places, 2):
                 yield Clue(pair, weight, sentence, exercise)

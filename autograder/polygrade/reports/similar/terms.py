@@ -45,14 +45,25 @@ def operation(label: str, operands: Sequence[Term], line: int) -> Term:
 
 
 def after_loop(before: Term, carried: Term, after: Term, over: Term, line: int) -> Term:
-    """A variable that a loop changed. One that only collects or adds up reads as a comprehension."""
-    added = [operand for operand in after.operands if operand is not carried]
-    if added and len(added) < len(after.operands):
-        if (before.label, before.operands, after.label) == ("List", [], "append"):
-            return Term("collect", [over, *added], after.line)
-        if before.label in ("0", "0.0") and after.label == "Add":
-            item = Term("Add", added, after.line) if added[1:] else added[0]
-            return Term("sum", [Term("collect", [over, item], after.line)], after.line)
+    """A variable that a loop changed. One that only collects or adds up is a comprehension."""
+    step, tests = after, []
+    while step.label == "IfExp" and step.operands[2] is carried:
+        tests.append(step.operands[0])
+        step = step.operands[1]
+    first = before
+    while first.label == "carried":  # by an outer loop
+        first = first.operands[0]
+    added = [operand for operand in step.operands if operand is not carried]
+    if added and len(added) < len(step.operands):
+        is_list = first.label == "List" and not first.operands
+        if is_list and (step.label == "append" or (step.label, added[0].label) == ("Add", "List")):
+            items = added if step.label == "append" else added[0].operands
+            made = Term("collect", [over, *tests, *items], step.line)
+            return made if first is before else Term("append", [before, made], step.line)
+        if first.label in ("0", "0.0") and step.label == "Add":
+            item = Term("Add", added, step.line) if added[1:] else added[0]
+            made = Term("sum", [Term("collect", [over, *tests, item], step.line)], step.line)
+            return made if first is before else Term("Add", [before, made], step.line)
     return Term("loop", [over, after], line)
 
 

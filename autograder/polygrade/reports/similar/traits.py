@@ -6,14 +6,13 @@ import contextlib
 import keyword
 import re
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
 from polygrade.model.code import bound_names, used_names
 from polygrade.reports.similar.flow import results
 from polygrade.reports.similar.parsing import CodeToken, lenient_statements, logical_lines
-from polygrade.reports.similar.terms import Term, reachable
+from polygrade.reports.similar.terms import reachable
 
 _PYTHONS_NAMES = frozenset([*keyword.kwlist, *dir(builtins)])
 _PHRASE = 3

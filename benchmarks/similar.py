@@ -1,0 +1,127 @@
+"""Measure `polygrade similar` beside copydetect on model-written classes, and time it."""
+
+import argparse
+import importlib.util
+import itertools
+import json
+import statistics
+import tempfile
+from collections.abc import Collection, Iterator
+from functools import partial
+from pathlib import Path
+
+from benchmarks.processes import POLYGRADE, run, timed
+from benchmarks.similar_courses import WrittenClass, dealt, graded_course, master_of, read_class
+from benchmarks.table import machine
+from polygrade.system.files import write_atomically
+
+CLASSES = {
+    "level2": "level2_application",
+    "level3": "level3_analysis",
+    "level4": "level4_synthesis",
+}
+_SIZES, _RUNS = (200, 2000), 3
+Students = frozenset[str]
+
+
+def our_pairs(course: Path, level: str) -> set[Students]:
+    rows = json.loads(run(POLYGRADE, "similar", level, "--json", "--course", course))
+    return {frozenset(row["students"]) for row in rows}
+
+
+def peer_scores(written: WrittenClass, course: Path, folder: Path) -> dict[Students, float]:
+    """A pair's highest similarity: in either direction, and in its code or in its prose."""
+    from copydetect import CopyDetector
+
+    master = master_of(course, written.level)
+    stubs = {c.grade_id.removesuffix("_answer"): c.released for c in master.cells if c.is_answer}
+    scores: dict[Students, float] = {}
+    for kind, suffix in (("code", "py"), ("markdown", "txt")):
+        of_kind = {name: cell.source for name, cell in stubs.items() if cell.type == kind}
+        texts = {
+            student: "\n\n".join(text for name, text in answers.items() if name in of_kind)
+            for student, answers in written.answers.items()
+        }
+        if not any(texts.values()):
+            continue
+        for part, files in (("work", texts), ("given", of_kind)):
+            for name, text in files.items():
+                write_atomically(folder / part / f"{name}.{suffix}", f"{text}\n".encode())
+        detector = CopyDetector(
+            test_dirs=[str(folder / "work")],
+            boilerplate_dirs=[str(folder / "given")],
+            extensions=[suffix],
+            disable_filtering=kind != "code",
+            silent=True,
+        )
+        detector.run()
+        files_by_side = enumerate(detector.test_files), enumerate(detector.ref_files)
+        for (row, one), (column, other) in itertools.product(*files_by_side):
+            if one != other:
+                pair = frozenset((Path(one).stem, Path(other).stem))
+                found = float(detector.similarity_matrix[row, column, 0])
+                scores[pair] = max(scores.get(pair, 0), found)
+    return scores
+
+
+def best_threshold(scores: dict[Students, float], copies: Collection[Students]) -> float:
+    """The one with the fewest errors, which only someone who knew the copies could choose."""
+
+    def errors(threshold: float) -> int:
+        return sum((score >= threshold) != (pair in copies) for pair, score in scores.items())
+
+    return min(sorted({*(scores[pair] for pair in copies), 1.01}), key=errors)
+
+
+def accuracy(level: str, root: Path) -> Iterator[str]:
+    written = read_class(level)
+    course, copies = graded_course(written, root / level), set(written.copies)
+    listings = {"polygrade": our_pairs(course, level)}
+    if importlib.util.find_spec("copydetect"):
+        from copydetect.defaults import DISPLAY_THRESHOLD
+
+        scores = peer_scores(written, course, root / f"{level}-copydetect")
+        best = best_threshold(scores, copies)
+        listings[f"copydetect, default ({DISPLAY_THRESHOLD})"] = {
+            pair for pair, score in scores.items() if score > DISPLAY_THRESHOLD
+        }
+        listings[f"copydetect, best in hindsight ({best:.2f})"] = {
+            pair for pair, score in scores.items() if score >= best
+        }
+    for tool, pairs in listings.items():
+        found = f"{len(pairs & copies)} of {len(copies)}"
+        cells = level, len(written.answers), tool, found, len(pairs - copies), len(pairs ^ copies)
+        yield f"| {' | '.join(map(str, cells))} |"
+
+
+def speed(root: Path) -> Iterator[str]:
+    written, seconds = read_class(CLASSES["level2"]), []
+    for size in _SIZES:
+        course = graded_course(dealt(written, size), root / f"timed-{size}")
+        command = partial(our_pairs, course, written.level)
+        seconds.append(statistics.median(timed(command) for _ in range(_RUNS)))
+        yield f"{size} students: {seconds[-1]:.1f} s, {seconds[-1] / seconds[0]:.1f} times the first"
+
+
+def main() -> None:
+    parts = [*CLASSES, "speed"]
+    parser = argparse.ArgumentParser("python -m benchmarks.similar", description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(parts)}; or all")
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="work in this folder, and keep it")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(parts):
+        parser.error(f"there is no part {min(unknown)}. The parts are {', '.join(parts)}.")
+    print(machine(None))
+    if not importlib.util.find_spec("copydetect"):
+        print("copydetect is not installed, so its rows are left out.")
+    print("\n| Class | Students | Tool | Copies found | False pairs | Errors |")
+    print("|---|--:|---|--:|--:|--:|")
+    with tempfile.TemporaryDirectory() as scratch:
+        root = (options.keep or Path(scratch)).resolve()
+        for part in options.parts or parts:
+            for line in speed(root) if part == "speed" else accuracy(CLASSES[part], root):
+                print(line, flush=True)
+
+
+if __name__ == "__main__":
+    main()
