@@ -4,9 +4,10 @@ import argparse
 import importlib.util
 import itertools
 import json
+import math
 import statistics
 import tempfile
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -29,13 +30,13 @@ def our_pairs(course: Path, level: str) -> set[Students]:
     return {frozenset(row["students"]) for row in rows}
 
 
-def peer_scores(written: WrittenClass, course: Path, folder: Path) -> dict[Students, float]:
-    """A pair's highest similarity: in either direction, and in its code or in its prose."""
+def peer_scores(written: WrittenClass, course: Path, folder: Path) -> dict[tuple[str, str], float]:
+    """How much of the first student's code, or else prose, copydetect finds in the second's."""
     from copydetect import CopyDetector
 
     master = master_of(course, written.level)
     stubs = {c.grade_id.removesuffix("_answer"): c.released for c in master.cells if c.is_answer}
-    scores: dict[Students, float] = {}
+    scores: dict[tuple[str, str], float] = {}
     for kind, suffix in (("code", "py"), ("markdown", "txt")):
         of_kind = {name: cell.source for name, cell in stubs.items() if cell.type == kind}
         texts = {
@@ -58,19 +59,22 @@ def peer_scores(written: WrittenClass, course: Path, folder: Path) -> dict[Stude
         files_by_side = enumerate(detector.test_files), enumerate(detector.ref_files)
         for (row, one), (column, other) in itertools.product(*files_by_side):
             if one != other:
-                pair = frozenset((Path(one).stem, Path(other).stem))
+                pair = Path(one).stem, Path(other).stem
                 found = float(detector.similarity_matrix[row, column, 0])
                 scores[pair] = max(scores.get(pair, 0), found)
     return scores
 
 
-def best_threshold(scores: dict[Students, float], copies: Collection[Students]) -> float:
-    """The one with the fewest errors, which only someone who knew the copies could choose."""
-
-    def errors(threshold: float) -> int:
-        return sum((score >= threshold) != (pair in copies) for pair, score in scores.items())
-
-    return min(sorted({*(scores[pair] for pair in copies), 1.01}), key=errors)
+def best_in_hindsight(
+    scores: dict[tuple[str, str], float], copies: set[Students]
+) -> tuple[float, set[Students]]:
+    """The threshold with the fewest errors, on the higher or the lower of a pair's two scores."""
+    listings = []
+    for choose in (max, min):
+        both = {frozenset((a, b)): choose(score, scores[b, a]) for (a, b), score in scores.items()}
+        for threshold in sorted({math.inf, *(both[pair] for pair in copies)}):
+            listings.append((threshold, {pair for pair in both if both[pair] >= threshold}))
+    return min(listings, key=lambda listing: len(listing[1] ^ copies))
 
 
 def accuracy(level: str, root: Path) -> Iterator[str]:
@@ -81,13 +85,11 @@ def accuracy(level: str, root: Path) -> Iterator[str]:
         from copydetect.defaults import DISPLAY_THRESHOLD
 
         scores = peer_scores(written, course, root / f"{level}-copydetect")
-        best = best_threshold(scores, copies)
         listings[f"copydetect, default ({DISPLAY_THRESHOLD})"] = {
-            pair for pair, score in scores.items() if score > DISPLAY_THRESHOLD
+            frozenset(pair) for pair, score in scores.items() if score > DISPLAY_THRESHOLD
         }
-        listings[f"copydetect, best in hindsight ({best:.2f})"] = {
-            pair for pair, score in scores.items() if score >= best
-        }
+        threshold, pairs = best_in_hindsight(scores, copies)
+        listings[f"copydetect, best in hindsight ({threshold:.2f})"] = pairs
     for tool, pairs in listings.items():
         found = f"{len(pairs & copies)} of {len(copies)}"
         cells = level, len(written.answers), tool, found, len(pairs - copies), len(pairs ^ copies)
@@ -100,7 +102,8 @@ def speed(root: Path) -> Iterator[str]:
         course = graded_course(dealt(written, size), root / f"timed-{size}")
         command = partial(our_pairs, course, written.level)
         seconds.append(statistics.median(timed(command) for _ in range(_RUNS)))
-        yield f"{size} students: {seconds[-1]:.1f} s, {seconds[-1] / seconds[0]:.1f} times the first"
+        yield f"\n{size} students take {seconds[-1]:.1f} s."
+    yield f"That is {seconds[-1] / seconds[0]:.1f} times as long."
 
 
 def main() -> None:
