@@ -141,8 +141,8 @@ def test_it_lists_the_disguised_copy_and_changes_nothing_that_students_get(text)
     (row,) = rows(text)
     assert row["students"] == ["alike-1", "alike-2"]
     assert sorted(row["evidence"]) == [
-        "In commonest, the code takes the same steps.",
-        "In lengths, the code takes the same steps.",
+        "In commonest, both take the same steps (in no other submission).",
+        "In lengths, both take the same steps (in no other submission).",
         "In why, the written answers share unusual wording.",
     ]
     assert published() == before

@@ -132,7 +132,7 @@ def test_only_an_unusual_fault_is_a_clue(compare):
     verdicts = {s: fault("usual" if n > 1 else "odd") for n, s in enumerate(HONEST[:8])}
     (clue,) = shared_mistakes(compare(some(*HONEST[:20]), verdicts))
     assert clue.pair == (0, 1)
-    assert clue.sentence == "In poly_mse, both give the same wrong results, as nobody else does."
+    assert clue.sentence == "In poly_mse, both give the same wrong results (in no other submission)."
 
 
 def test_a_further_source_adds_to_the_same_sum(compare):
@@ -144,3 +144,12 @@ def test_a_further_source_adds_to_the_same_sum(compare):
 
     (pair,) = ranked_pairs(comparison, (*SOURCES, halves))
     assert (pair.places, pair.evidence[:2]) == ((1, 3), ["One half.", "The other half."])
+
+
+@pytest.mark.parametrize(("bars", "is_listed"), [(1.1, False), (2, True)])
+def test_a_weak_link_between_two_close_pairs_is_left_out(compare, bars, is_listed):
+    comparison = compare(some(*HONEST[:5]))
+    weights = {(0, 1): 5, (2, 3): 5, (1, 2): bars, (3, 4): 1.1}
+    clues = [Clue(pair, weight * comparison.bar, "") for pair, weight in weights.items()]
+    found = {pair.places for pair in ranked_pairs(comparison, [lambda _: clues])}
+    assert found == {(0, 1), (2, 3), (3, 4)} | ({(1, 2)} if is_listed else set())

@@ -23,8 +23,9 @@ def candidates(works: Sequence[Answers]) -> list[Two]:
         votes: Counter[int] = Counter()
         for exercise, answer in answers.items():
             lists = (holders[exercise][t] for traits in answer.traits.values() for t in traits)
-            shared = sorted(each for each in lists if 1 < len(each) <= _MOST_HOLDERS)
-            for each in sorted(shared, key=len)[:_RAREST_TRAITS]:
+            # Ties go by the holders, since the order of hashes differs from run to run.
+            shared = sorted((len(each), each) for each in lists if 1 < len(each) <= _MOST_HOLDERS)
+            for _, each in shared[:_RAREST_TRAITS]:
                 votes.update(each)
         del votes[place]
         pairs |= {(min(place, p), max(place, p)) for p, _ in votes.most_common(_PARTNERS)}

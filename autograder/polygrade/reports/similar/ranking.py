@@ -29,7 +29,17 @@ def ranked_pairs(comparison: Comparison, sources: Sequence[ClueSource] = SOURCES
     for pair in pairs:
         if len(owners := frozenset(comparison.works[place].owner for place in pair.places)) == 2:
             by_owners.setdefault(owners, pair)
-    return _thinned(list(by_owners.values()))
+    return _thinned(_without_echoes(list(by_owners.values()), comparison.bar))
+
+
+def _without_echoes(pairs: list[Pair], bar: float) -> list[Pair]:
+    """One chance likeness between two close pairs would be listed four times over."""
+    best = {place: pair.score for pair in reversed(pairs) for place in pair.places}
+    return [
+        pair
+        for pair in pairs
+        if pair.score >= 1.5 * bar or any(best[place] < 2 * pair.score for place in pair.places)
+    ]
 
 
 def _thinned(pairs: list[Pair]) -> list[Pair]:

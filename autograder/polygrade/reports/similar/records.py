@@ -1,9 +1,10 @@
 """What is compared, and what comes of it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from polygrade.model.standing import Standing
 from polygrade.reports.similar.traits import Traits
+from polygrade.system.terminal import counted
 
 Two = tuple[int, int]  # the places of two works in the class, the lower first
 
@@ -51,8 +52,13 @@ class Clue:
 class Pair:
     places: Two
     score: float
-    clues: list[Clue] = field(hash=False)  # the weightiest first
+    clues: list[Clue]  # the weightiest first
 
     @property
     def evidence(self) -> list[str]:
         return list(dict.fromkeys(clue.sentence for clue in self.clues))
+
+
+def others_in_words(count: int) -> str:
+    """How many more submissions have what a pair shares."""
+    return f"also in {counted(count, 'other submission')}" if count else "in no other submission"

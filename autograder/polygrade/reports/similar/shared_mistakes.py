@@ -9,7 +9,7 @@ from typing import NamedTuple
 from polygrade.model.marks import Outcome, Verdict, mark_key
 from polygrade.reports.similar.comparison import LARGEST_RING, Comparison
 from polygrade.reports.similar.rarity import surprise
-from polygrade.reports.similar.records import Clue
+from polygrade.reports.similar.records import Clue, others_in_words
 
 _BY_CHANCE = 1.5
 _OWN_LINE = re.compile(r" at line \d+ of your code, `.*?`")
@@ -35,11 +35,8 @@ def shared_mistakes(comparison: Comparison) -> Iterator[Clue]:
     for (exercise, fault), places in makers.items():
         weight = surprise(len(places), wrong[exercise], fault.chance) - _BY_CHANCE
         if weight > 0 and len(places) <= LARGEST_RING:
-            others = len(places) - 2
-            rest = (
-                f"{others} more {'does' if others == 1 else 'do'}" if others else "nobody else does"
-            )
-            sentence = f"In {comparison.titles[exercise]}, both {fault.words}, as {rest}."
+            others = others_in_words(len(places) - 2)
+            sentence = f"In {comparison.titles[exercise]}, both {fault.words} ({others})."
             for pair in itertools.combinations(places, 2):
                 yield Clue(pair, weight, sentence, exercise)
 
