@@ -1,11 +1,13 @@
 """Whole classes, made of the benchmark's model-written answers and compared without grading."""
 
+import inspect
 import itertools
 import re
 
 import pytest
 from msgspec.structs import replace
 
+import solutions
 from benchmarks.similar_courses import read_class
 from courses import LEVEL
 from polygrade.course.compile import compile_assignment
@@ -50,9 +52,9 @@ def compare(assignment):
 
 
 @pytest.fixture(scope="module")
-def pasted(assignment):
-    cells = (cell for cell in assignment.cells if cell.is_answer)
-    return {cell.grade_id.removesuffix("_answer"): cell.right_answer for cell in cells}
+def pasted():
+    """As they stand in solutions/, with their annotations."""
+    return {name: inspect.getsource(getattr(solutions, name)) for name in WRITTEN.answers["a01"]}
 
 
 def some(*students):
@@ -110,7 +112,7 @@ def test_a_short_function_converges(compare, count):
 
 def test_two_who_paste_the_reference_in_a_class_of_two(compare, pasted):
     (pair,) = ranked_pairs(compare({"pasted-1": pasted, "pasted-2": pasted}))
-    assert all(sentence.endswith("both match the reference answer.") for sentence in pair.evidence)
+    assert "In poly_value, both match the reference answer." in pair.evidence
 
 
 @pytest.mark.parametrize("count", [1, 30])
@@ -132,7 +134,9 @@ def test_only_an_unusual_fault_is_a_clue(compare):
     verdicts = {s: fault("usual" if n > 1 else "odd") for n, s in enumerate(HONEST[:8])}
     (clue,) = shared_mistakes(compare(some(*HONEST[:20]), verdicts))
     assert clue.pair == (0, 1)
-    assert clue.sentence == "In poly_mse, both give the same wrong results (in no other submission)."
+    assert (
+        clue.sentence == "In poly_mse, both give the same wrong results (in no other submission)."
+    )
 
 
 def test_a_further_source_adds_to_the_same_sum(compare):

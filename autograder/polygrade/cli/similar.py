@@ -8,7 +8,7 @@ from polygrade.course.settings import Course
 from polygrade.gradebook.opening import open_gradebook
 from polygrade.reports.similar.comparison import Comparison
 from polygrade.reports.similar.page import beyond_the_reference, reference_matches
-from polygrade.reports.similar.records import Pair
+from polygrade.reports.similar.records import ListedPair
 from polygrade.system.terminal import counted, first_few, say, shortest
 from polygrade.workflow.publish import similar_path
 from polygrade.workflow.similar import find_similar
@@ -41,7 +41,7 @@ def run_similar(course: Course, assignment: str, as_json: bool) -> None:
     say(f"Side by side: {shortest(similar_path(course, name))}", out)
 
 
-def _tell_pairs(name: str, comparison: Comparison, pairs: list[Pair]) -> None:
+def _tell_pairs(name: str, comparison: Comparison, pairs: list[ListedPair]) -> None:
     among = counted(len(comparison.works), "submission")
     if not pairs:
         apart = ", apart from the work below" * bool(comparison.like_reference)

@@ -12,13 +12,13 @@ from polygrade.reports.similar.comparison import Comparison
 from polygrade.reports.similar.page import similar_page
 from polygrade.reports.similar.ranking import ranked_pairs
 from polygrade.reports.similar.reading import read_reference, read_works, what_was_given
-from polygrade.reports.similar.records import Pair
+from polygrade.reports.similar.records import ListedPair
 from polygrade.reports.similar.revision import class_revision
 from polygrade.system.files import write_atomically
 from polygrade.workflow.publish import autograded_folder, recorded, similar_path, write_report
 
 
-def find_similar(book: Book, name: str) -> tuple[Comparison, list[Pair]]:
+def find_similar(book: Book, name: str) -> tuple[Comparison, list[ListedPair]]:
     course = book.course
     assignment = compile_assignment(course, name)
     standings = Standings(book, name, assignment).of() if name in recorded(book) else []

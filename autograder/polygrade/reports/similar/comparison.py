@@ -11,7 +11,7 @@ from polygrade.reports.similar.records import Answers, Two, Work
 
 LARGEST_RING = 8
 _NEAR_COPY = 10
-_LOWEST_BAR = 10.5
+_LOWEST_BAR = 12.5
 _NO_CLASS = Rarity()
 
 Likenesses = dict[str, Likeness]  # by exercise, where there is any
@@ -26,7 +26,7 @@ class Comparison:
         """`titles` names the exercises, in their order."""
         self.works, self.reference, self.titles = works, reference, titles
         pairs = candidates([work.answers for work in works])
-        circles = [*self._circles(pairs), [reference]]
+        circles = list(self._circles(pairs))
         self.rarities = {
             exercise: ClassRarity([a[exercise] for a in each if exercise in a] for each in circles)
             for exercise in titles
@@ -54,14 +54,18 @@ class Comparison:
 
     def _bar(self) -> float:
         """The score from which a pair is listed: well above a typical student's best match."""
-        best = {place: 0.0 for place, work in enumerate(self.works) if not work.standing.is_blank}
+        best = [0.0] * len(self.works)
         for pair, alike in self.alike.items():
             for place in pair:
-                best[place] = max(best.get(place, 0), total(alike))
+                best[place] = max(best[place], total(alike))
+        # Those who answered little match nobody, and would lower the bar for the rest.
+        answered = [sum(any(a.traits.values()) for a in w.answers.values()) for w in self.works]
+        enough = max(answered) / 2
+        best = [score for score, count in zip(best, answered, strict=True) if count >= enough]
         size = math.log(max(len(best) / 2, 1))
         # The limit holds where most of a class has a partner, and the median is a copy's.
-        typical = min(statistics.median(best.values() or [0]), 2.5 * size)
-        return _LOWEST_BAR + 0.7 * typical + 0.5 * size
+        typical = min(statistics.median(best), 2.5 * size)
+        return max(10.5 + 0.7 * typical + 0.5 * size, _LOWEST_BAR)
 
     def _with_reference(self, work: Work) -> Likenesses:
         """When many paste it, the reference is not rare. It is still known by its very words."""

@@ -24,7 +24,7 @@ class Likeness(NamedTuple):
 
 
 def likeness(one: Answer, other: Answer, rarity: Rarity, verbatim: bool = False) -> Likeness:
-    """If `verbatim`, code counts only as far as its names and its lines are the same too."""
+    """`verbatim` is for the reference: code then needs the same names and lines to count."""
     structure, spelling, names, remarks, prose = (rarity.overlap(one, other, a) for a in Aspect)
     is_parsed = one.traits.get(Aspect.STRUCTURE) and other.traits.get(Aspect.STRUCTURE)
     shared = structure.shared + 2 * spelling.shared + names.shared
@@ -38,6 +38,8 @@ def likeness(one: Answer, other: Answer, rarity: Rarity, verbatim: bool = False)
     # Independent answers that share a method still differ somewhere, so differences count twice.
     code = 0.8 * math.sqrt(shared) * share**2 + max(shared - _BEYOND_AN_IDIOM, 0) * share / 25
     words = [o.shared * math.sqrt(o.share) / 10 - _WORDS_BY_CHANCE for o in (remarks, prose)]
+    if verbatim:  # nobody arrives at the author's own comments by chance
+        words[0] = max(words[0], remarks.shared * remarks.share / 5 - 1)
     return Likeness(
         max(code - _CODE_BY_CHANCE, 0), max(words[0], 0), max(words[1], 0), share, names.share > 0.8
     )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from polygrade.reports.pages import render
 from polygrade.reports.similar.comparison import Comparison, total
 from polygrade.reports.similar.rarity import Rarity
-from polygrade.reports.similar.records import Answer, Answers, Pair
+from polygrade.reports.similar.records import Answer, Answers, ListedPair
 from polygrade.reports.similar.traits import Aspect
 
 _SIDE_BY_SIDE = 100
@@ -63,20 +63,22 @@ def reference_matches(comparison: Comparison) -> list[ReferenceMatch]:
     return sorted(matches, key=lambda match: -match.score)
 
 
-def beyond_the_reference(comparison: Comparison, pairs: list[Pair]) -> list[Pair]:
+def beyond_the_reference(comparison: Comparison, pairs: list[ListedPair]) -> list[ListedPair]:
     """Without the pairs that only repeat a long list of those who match the reference."""
     matches = comparison.like_reference
     if len(matches) <= 2:
         return pairs
 
-    def unexplained(pair: Pair) -> float:
+    def unexplained(pair: ListedPair) -> float:
         both = set.intersection(*(set(matches.get(place, ())) for place in pair.places))
         return sum(clue.weight for clue in pair.clues if clue.exercise not in both)
 
     return [pair for pair in pairs if unexplained(pair) >= comparison.bar / 2]
 
 
-def similar_page(name: str, revision: str, comparison: Comparison, pairs: list[Pair]) -> bytes:
+def similar_page(
+    name: str, revision: str, comparison: Comparison, pairs: list[ListedPair]
+) -> bytes:
     works, cases, matches = comparison.works, [], []
     for rank, pair in enumerate(beyond_the_reference(comparison, pairs)):
         one, other = (works[place] for place in pair.places)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from polygrade.reports.similar.comparison import LARGEST_RING, Comparison
 from polygrade.reports.similar.neighbours import Circles
-from polygrade.reports.similar.records import Clue, Pair, Two
+from polygrade.reports.similar.records import Clue, ListedPair, Two
 from polygrade.reports.similar.shared_mistakes import shared_mistakes
 from polygrade.reports.similar.shared_reference import shared_reference
 from polygrade.reports.similar.shared_work import shared_work
@@ -14,25 +14,27 @@ ClueSource = Callable[[Comparison], Iterable[Clue]]
 SOURCES: tuple[ClueSource, ...] = (shared_work, shared_mistakes, shared_reference)
 
 
-def ranked_pairs(comparison: Comparison, sources: Sequence[ClueSource] = SOURCES) -> list[Pair]:
+def ranked_pairs(
+    comparison: Comparison, sources: Sequence[ClueSource] = SOURCES
+) -> list[ListedPair]:
     """The likeliest first."""
     clues: dict[Two, list[Clue]] = defaultdict(list)
     for clue in (clue for source in sources for clue in source(comparison)):
         clues[min(clue.pair), max(clue.pair)].append(clue)
     pairs = [
-        Pair(places, round(score, 1), sorted(found, key=lambda clue: -clue.weight))
+        ListedPair(places, round(score, 1), sorted(found, key=lambda clue: -clue.weight))
         for places, found in clues.items()
         if (score := sum(clue.weight for clue in found)) >= comparison.bar
     ]
     pairs.sort(key=lambda pair: (-pair.score, pair.places))
-    by_owners: dict[frozenset[tuple[str, str]], Pair] = {}
+    by_owners: dict[frozenset[tuple[str, str]], ListedPair] = {}
     for pair in pairs:
         if len(owners := frozenset(comparison.works[place].owner for place in pair.places)) == 2:
             by_owners.setdefault(owners, pair)
     return _thinned(_without_echoes(list(by_owners.values()), comparison.bar))
 
 
-def _without_echoes(pairs: list[Pair], bar: float) -> list[Pair]:
+def _without_echoes(pairs: list[ListedPair], bar: float) -> list[ListedPair]:
     """One chance likeness between two close pairs would be listed four times over."""
     best = {place: pair.score for pair in reversed(pairs) for place in pair.places}
     return [
@@ -42,7 +44,7 @@ def _without_echoes(pairs: list[Pair], bar: float) -> list[Pair]:
     ]
 
 
-def _thinned(pairs: list[Pair]) -> list[Pair]:
+def _thinned(pairs: list[ListedPair]) -> list[ListedPair]:
     """A crowd with one source keeps only the strongest pairs that hold it together."""
     circles, joined = Circles(pair.places for pair in pairs), Circles()
     return [

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 from polygrade.reports.similar.records import Answer
@@ -64,10 +65,12 @@ class ClassRarity(Rarity):
             aspect: {t: surprise(n, population[aspect], _chance(aspect)) for t, n in counts.items()}
             for aspect, counts in holders.items()
         }
+        # For a trait that only the reference has.
+        self._unseen = {a: surprise(0, population[a], _chance(a)) for a in Aspect}
         self._totals: dict[tuple[int, Aspect], float] = {}
 
     def weight(self, traits: Iterable[int], aspect: Aspect) -> float:
-        return math.fsum(map(self._weights[aspect].__getitem__, traits))
+        return math.fsum(map(self._weights[aspect].get, traits, repeat(self._unseen[aspect])))
 
     def _total(self, answer: Answer, aspect: Aspect) -> float:
         if (key := (id(answer), aspect)) not in self._totals:

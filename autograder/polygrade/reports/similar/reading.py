@@ -1,5 +1,6 @@
 """Gather each work's answers, the reference's, and what was given to everyone."""
 
+import ast
 import html
 import re
 from collections.abc import Callable, Iterable
@@ -7,6 +8,7 @@ from pathlib import Path
 
 from polygrade.grader.markup import markdown_html
 from polygrade.model.assignment import Assignment, Item, Marking
+from polygrade.model.code import bound_in_cell, statements, text_of
 from polygrade.model.marks import mark_key
 from polygrade.model.standing import Standing
 from polygrade.reports.similar.records import Answer, Answers, Work
@@ -63,12 +65,22 @@ def read_reference(assignment: Assignment, given: Given) -> Answers:
         right = {}
         for cell in (cell for cell in notebook.cells if cell.is_answer):
             kind, text = cell.released.type, _DELIMITER.sub("", cell.right_answer)
-            right[cell.grade_id] = kind, text if kind == "code" else markdown_html(text)
+            others = given.asked - bound_in_cell(cell.released.source)
+            text = _without_functions(text, others) if kind == "code" else markdown_html(text)
+            right[cell.grade_id] = kind, text
         for item in notebook.items:
             cells[mark_key(item.notebook, item.name)] = {
                 (notebook.name, name): right[name] for name in item.answer_cells if name in right
             }
     return _answers(assignment.items, cells, given)
+
+
+def _without_functions(code: str, names: frozenset[str]) -> str:
+    """A reference carries the answers to other exercises that it calls. A student's does not."""
+    for statement in statements(original := code):
+        if isinstance(statement, ast.FunctionDef) and statement.name in names:
+            code = code.replace(f"{text_of(statement, original)}\n\n\n", "")
+    return code
 
 
 def _answers(

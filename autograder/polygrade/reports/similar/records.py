@@ -49,7 +49,7 @@ class Clue:
 
 
 @dataclass(frozen=True)
-class Pair:
+class ListedPair:
     places: Two
     score: float
     clues: list[Clue]  # the weightiest first

@@ -15,6 +15,7 @@ from polygrade.reports.similar.parsing import CodeToken, lenient_statements, log
 from polygrade.reports.similar.terms import reachable
 
 _PYTHONS_NAMES = frozenset([*keyword.kwlist, *dir(builtins)])
+_NO_STEP = ("print", "import", "from", "def")
 _PHRASE = 3
 # Chinese and Japanese have no spaces, so each character stands for a word.
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+(?:[.']\w+)*")
@@ -77,7 +78,7 @@ def code_traits(source: str, given: Given) -> Traits:
         tokens = [token for token in tokens if token.line in own or "\n" in token.text]
         remarks += [(t.text, t.line) for t in tokens if t.kind in ("comment", "string")]
         tokens = [token for token in tokens if token.kind != "comment"]
-        if tokens[1:] and tokens[0].text not in ("print", "import", "from"):
+        if tokens[1:] and tokens[0].text not in _NO_STEP:
             chosen = set(_chosen_names(tokens, given.names))
             blanked = ("_" if t in chosen or t.kind == "string" else t.text for t in tokens)
             spelling[hash(tuple(blanked))] = tuple({token.line for token in tokens})
