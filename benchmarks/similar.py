@@ -20,6 +20,7 @@ CLASSES = {
     "level2": "level2_application",
     "level3": "level3_analysis",
     "level4": "level4_synthesis",
+    "level5": "level5_mastery",
 }
 _SIZES, _RUNS = (200, 2000), 3
 Students = frozenset[str]

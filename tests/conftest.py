@@ -14,6 +14,9 @@ def new_course(tmp_path_factory):
     """Makes a course of our five levels, with short limits, in the folder that it is given."""
     original = tmp_path_factory.mktemp("original") / "course"
     run(BIN / "polygrade", "init", original)
+    # The same numbers and hidden inputs in every run
+    shutil.rmtree(original / "own_numbers")
+    (original / ".polygrade" / "secret").write_text("5ec2e7" * 5)
     configure(original, QUICK_LIMITS)
     run(BIN / "polygrade", "build", "--course", original)
     return lambda folder: shutil.copytree(original, folder)

@@ -65,7 +65,9 @@ class Comparison:
         size = math.log(max(len(best) / 2, 1))
         # The limit holds where most of a class has a partner, and the median is a copy's.
         typical = min(statistics.median(best), 2.5 * size)
-        return max(10.5 + 0.7 * typical + 0.5 * size, _LOWEST_BAR)
+        # Honest pairs thin out by a factor of e every three points, and a large class has many.
+        margin = max(10.5 + 0.5 * size, 1.6 + 3 * size)
+        return max(0.7 * typical + margin, _LOWEST_BAR)
 
     def _with_reference(self, work: Work) -> Likenesses:
         """When many paste it, the reference is not rare. It is still known by its very words."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from polygrade.reports.similar.records import Answers, Two
 
-_MOST_HOLDERS = 60  # what more students have is class knowledge
+MOST_HOLDERS = 60  # what more students have is class knowledge
 _RAREST_TRAITS = 30
 _PARTNERS = 10
 
@@ -24,7 +24,7 @@ def candidates(works: Sequence[Answers]) -> list[Two]:
         for exercise, answer in answers.items():
             lists = (holders[exercise][t] for traits in answer.traits.values() for t in traits)
             # Ties go by the holders, since the order of hashes differs from run to run.
-            shared = sorted((len(each), each) for each in lists if 1 < len(each) <= _MOST_HOLDERS)
+            shared = sorted((len(each), each) for each in lists if 1 < len(each) <= MOST_HOLDERS)
             for _, each in shared[:_RAREST_TRAITS]:
                 votes.update(each)
         del votes[place]

@@ -7,11 +7,18 @@ from polygrade.reports.similar.comparison import LARGEST_RING, Comparison
 from polygrade.reports.similar.neighbours import Circles
 from polygrade.reports.similar.records import Clue, ListedPair, Two
 from polygrade.reports.similar.shared_mistakes import shared_mistakes
+from polygrade.reports.similar.shared_numbers import borrowed_answers, shared_variants
 from polygrade.reports.similar.shared_reference import shared_reference
 from polygrade.reports.similar.shared_work import shared_work
 
 ClueSource = Callable[[Comparison], Iterable[Clue]]
-SOURCES: tuple[ClueSource, ...] = (shared_work, shared_mistakes, shared_reference)
+SOURCES: tuple[ClueSource, ...] = (
+    shared_work,
+    shared_mistakes,
+    shared_reference,
+    shared_variants,
+    borrowed_answers,
+)
 
 
 def ranked_pairs(
