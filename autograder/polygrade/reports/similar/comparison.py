@@ -12,6 +12,7 @@ from polygrade.reports.similar.records import Answers, Two, Work
 LARGEST_RING = 8
 _NEAR_COPY = 10
 _LOWEST_BAR = 12.5
+_CLOSEST, _ALLOWED = 5, 0.5
 _NO_CLASS = Rarity()
 
 Likenesses = dict[str, Likeness]  # by exercise, where there is any
@@ -37,6 +38,7 @@ class Comparison:
             if works[a].owner != works[b].owner
         }
         self.bar = self._bar()
+        self._usual = self._usual_scores()
         found = ((place, self._with_reference(work)) for place, work in enumerate(works))
         self.like_reference = {place: alike for place, alike in found if total(alike) >= self.bar}
 
@@ -68,6 +70,18 @@ class Comparison:
         # Honest pairs thin out by a factor of e every three points, and a large class has many.
         margin = max(10.5 + 0.5 * size, 1.6 + 3 * size)
         return max(0.7 * typical + margin, _LOWEST_BAR)
+
+    def _usual_scores(self) -> list[float]:
+        """How alike each work is to its closest classmates, short of any that it is listed with."""
+        scores: list[list[float]] = [[] for _ in self.works]
+        for pair, alike in self.alike.items():
+            for place in pair if (score := total(alike)) < self.bar else ():
+                scores[place].append(score)
+        return [sum(sorted(each)[-_CLOSEST:]) / _CLOSEST for each in scores]
+
+    def allowance(self, pair: Two) -> float:
+        """Whoever writes the textbook's answers throughout is like many, and more so than most."""
+        return _ALLOWED * statistics.fmean(self._usual[place] for place in pair)
 
     def _with_reference(self, work: Work) -> Likenesses:
         """When many paste it, the reference is not rare. It is still known by its very words."""

@@ -31,7 +31,8 @@ def ranked_pairs(
     pairs = [
         ListedPair(places, round(score, 1), sorted(found, key=lambda clue: -clue.weight))
         for places, found in clues.items()
-        if (score := sum(clue.weight for clue in found)) >= comparison.bar
+        if (score := sum(clue.weight for clue in found) - comparison.allowance(places))
+        >= comparison.bar
     ]
     pairs.sort(key=lambda pair: (-pair.score, pair.places))
     by_owners: dict[frozenset[tuple[str, str]], ListedPair] = {}
