@@ -200,7 +200,11 @@ def test_limits_of_one_assignment(tmp_path):
 
 @pytest.mark.parametrize(
     ("limits", "cause"),
-    [("{'ps9': {}}", "ps9"), ("{'ps1': {'seconds': 1}}", "seconds"), ("{'ps1': 5}", "limits")],
+    [
+        ("{'ps9': {}}", "ps9"),
+        ("{'ps1': {'seconds': 1}}", "seconds"),
+        ("{'ps1': 5}", "settings of ps1"),
+    ],
 )
 def test_a_slip_in_the_limits_is_named(tmp_path, limits, cause):
     configure(plain_course(tmp_path), f"c.Polygrade.assignments = {limits}")

@@ -151,7 +151,7 @@ def test_a_deleted_assignments_outputs_go(course):
     shutil.rmtree(course / "source" / LEVEL)
     polygrade(course, "build", "level1_recognition")
     left = {path.relative_to(course).parts[0] for path in course.rglob(f"{LEVEL}*")}
-    assert left == {"autograder"}
+    assert left == {"autograder", "own_numbers"}
     assert len(list((course / "handouts").iterdir())) == 9
 
 

@@ -3,7 +3,7 @@
 import json
 from types import SimpleNamespace
 
-from courses import LEVEL, PLAIN, Notebook, grade, solved
+from courses import LEVEL, PLAIN, grade, solved
 from polygrade.course.compile import compile_assignment
 from polygrade.course.editions import filled_notebook
 from polygrade.course.settings import Course
@@ -17,10 +17,9 @@ def cases(examples):
 
 def grade_examples(examples, course, kind, folder, *options, env=None):
     assignment = ASSIGNMENTS[kind]
-    right = solved(course, assignment)
     (master,) = compile_assignment(Course.load(course), assignment).notebooks
     for name in (name for wanted, name in cases(examples) if wanted == kind):
-        notebook = Notebook(right.content(), right.name)
+        notebook = solved(course, assignment, name)
         notebook.course, notebook.blank = course, filled_notebook(master, {})
         notebook.stubs = {cell.grade_id: cell.released.source for cell in master.cells}
         examples[name].edit(notebook)

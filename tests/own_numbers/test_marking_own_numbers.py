@@ -27,6 +27,11 @@ def fixed_edition(course):
     return with_public_answers(notebook)
 
 
+def only_answers(notebook):
+    notebook.cells[:] = [c for c in notebook.cells if c["id"].endswith("-answer")]
+    return notebook
+
+
 def stripped(notebook):
     for number, cell in enumerate(notebook.cells):
         cell.update(metadata={}, id=f"cell-{number}")
@@ -54,6 +59,7 @@ def graded(new_course, tmp_path_factory):
         "lost": without(plain["lost"], "your-id"),
         "gone": without(plain["gone"], "your-id", *QUESTION_CELLS),
         "no-trace": without(solved(course, student=friend), "your-id"),
+        "one-cell": only_answers(solved(course, student=friend)),
         "stripped": stripped(plain["bare"]),
         "pasted": with_public_answers(worked(course, "pasted")),
         "pasted-without-id": with_public_answers(type_id(solved(course), '""')),
@@ -107,6 +113,7 @@ def test_right_work_gets_full_marks_whatever_became_of_its_id(graded, student):
     ("student", "cause"),
     [
         ("no-trace", "does not say whose numbers"),
+        ("one-cell", "does not say whose numbers"),
         ("fixed-edition", "the fixed numbers"),
         ("foreign", "set abc123"),
     ],

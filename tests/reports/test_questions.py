@@ -5,8 +5,11 @@ import re
 import pytest
 
 from courses import PLAIN, answer_cell, cell, graded_cell, plain_course, written_cell
+from polycheck.dealing import as_markdown
 from polygrade.course.compile import compile_assignment, compile_course
 from polygrade.course.settings import Course
+from polygrade.grader.markup import markdown_html
+from samples.notebooks import Handout
 
 
 def prose(text):
@@ -59,7 +62,10 @@ def test_every_question_of_the_workbook_is_labelled_and_typeset(course):
     assignments = compile_course(Course.load(course)).assignments.values()
     assert len(assignments) == 5
     for assignment in assignments:
+        variants = Handout(assignment).variants("synthetic")
         for number, item in enumerate(assignment.items, 1):
+            own = variants[item.name].text if item.name in variants else ""
+            question = item.question + (own and markdown_html(as_markdown(own)))
             assert re.fullmatch(rf"G{number} · [^()]+", item.label)
-            assert item.question
-            assert not re.search(r"\$|\[Image|Rubric|solutions\.", item.question)
+            assert question
+            assert not re.search(r"\$|\[Image|Rubric|solutions\.", question)

@@ -114,8 +114,13 @@ class OwnNumbers:
         if numbers and name in numbers.decks:
             return Obstacle(Cause.NO_ID, "")
         if not numbers and dealer.is_on:
-            return Obstacle(Cause.FIXED_NUMBERS, "")
+            return Obstacle(Cause.FIXED_NUMBERS if self._has_fixed_texts else Cause.NO_ID, "")
         return Asked(dealer.varying[name].fixed) if name in dealer.varying else None
+
+    @functools.cached_property
+    def _has_fixed_texts(self) -> bool:
+        starts = [varying.fixed.text[:60] for varying in self._dealer.varying.values()]
+        return any(start in text for start in starts for text in self._traces.prose)
 
     def settle(self, verdicts: dict[str, Verdict]) -> dict[str, Verdict]:
         """The final verdicts, by exercise. `asked` then has what each was marked against."""
@@ -169,8 +174,8 @@ class OwnNumbers:
     def _in_doubt(self, name: str, verdict: Verdict) -> Verdict:
         """A zero is certain only if the answer earns nothing, whichever numbers were shown."""
         doubt = self._doubts[name]
-        if doubt.cause is Cause.NO_ID:
-            variants = self._dealer.variants(name, self._code(name))
+        if doubt.cause is Cause.NO_ID and (code := self._code(name)):
+            variants = self._dealer.variants(name, code)
             if not any(self._dealer.judge(name, verdict, each).share for each in variants):
                 return Verdict(Outcome.WRONG, 0, _NOBODYS, given=verdict.given)
         return replace(waiting_verdict(doubt), given=verdict.given)

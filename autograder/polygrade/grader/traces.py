@@ -21,6 +21,7 @@ class Traces:
     student: str  # the id as it stands in its cell or, failing that, as it was last shown
     ids: list[str]  # all that it has had
     code: str  # of the handout's set
+    prose: list[str]  # where the edition with the fixed numbers has its questions
 
 
 def traces_in(cells: list[Cell]) -> Traces:
@@ -32,7 +33,8 @@ def traces_in(cells: list[Cell]) -> Traces:
     by_question = {stamp.question: stamp for stamp in stamps}
     sets = [*_SET.findall(code), *(stamp.code for stamp in stamps), ""]
     student = latest_first[0] if latest_first else ""
-    return Traces(by_question, student, latest_first[: MOST_EARLIER_IDS + 1], sets[0][:20])
+    prose = [cell.source for cell in cells if cell.type == "markdown"]
+    return Traces(by_question, student, latest_first[: MOST_EARLIER_IDS + 1], sets[0][:20], prose)
 
 
 def without_questions(master: MasterNotebook, cells: list[Cell]) -> list[Cell]:

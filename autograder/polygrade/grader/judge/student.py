@@ -18,6 +18,7 @@ from polygrade.grader.judge.handing import Handing
 from polygrade.grader.judge.handles import Handle
 from polygrade.grader.judge.known import known_result
 from polygrade.grader.judge.local import LocalSubject
+from polygrade.grader.judge.script import Round, Script, may_catch_failure
 from polygrade.grader.judge.subject import Subject
 from polygrade.model.errors import BrokenCheck, CannotCross
 
@@ -68,11 +69,16 @@ class TriedStudent:
         self._last_step: Trial | None = None
         self.trials: list[Trial] = []
         self.check_starts: list[int] = []
+        self.script: Script | None = None  # of this check, unless it does more than compare
         self.is_typed = exercise.rules.typed
 
     def begin_check(self) -> None:
         self.check_starts.append(len(self.trials))
-        self._last_step = None
+        self._last_step, self.script = None, []
+
+    def replay(self, script: Script) -> None:
+        for each in script:
+            self._assert_right(self._try(*each))
 
     def agrees(self, cases: Iterable[Case] | None = None, *, typed: bool = False) -> None:
         """Assert that the student's answer does what the reference does on every case."""
@@ -83,10 +89,16 @@ class TriedStudent:
             raise BrokenCheck("`agrees` takes a list of cases")
         else:
             packed = [pack_case(case, is_answer) for case in cases]
-        self._assert_right(self.try_cases(packed, rules))
+        trials = self.try_cases(packed, rules)
+        if self.script is None or not callable(self._reference) or may_catch_failure():
+            self.script = None
+        else:
+            self.script.append(Round(packed, [trial.expected for trial in trials], rules))
+        self._assert_right(trials)
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         """The student's result, once it has the shape of the reference's."""
+        self.script = None
         if not (keywords or self._last_step or isinstance(self._reference, type)):
             case = pack_case(arguments, is_answer)
             expected = self._expected(case, self._loose)
@@ -129,7 +141,7 @@ class TriedStudent:
         return ["step", number, operation, *(pack_sent(part, is_answer) for part in parts)]
 
     def _take(self, step: list[Any]) -> Any:
-        protocol_error = _PROTOCOL_ERRORS.get(step[2])
+        protocol_error, self.script = _PROTOCOL_ERRORS.get(step[2]), None
         expected = self._expected(step, self._loose, protocol_error)
         number = step[1]
         if not objects_in(expected.value):

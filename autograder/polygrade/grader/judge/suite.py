@@ -30,6 +30,7 @@ from polygrade.grader.judge.diagnosis import (
 )
 from polygrade.grader.judge.local import LocalSubject
 from polygrade.grader.judge.origin import with_row_order
+from polygrade.grader.judge.script import Script
 from polygrade.grader.judge.student import EXPECTING_ERRORS, QuestionStudent, TriedStudent
 from polygrade.grader.judge.subject import Subject, Undefined
 from polygrade.model.assignment import Assignment
@@ -47,6 +48,7 @@ class Suite:
         assert assignment.checks
         self._collected = Collected(assignment.checks, assignment.name)
         self._seed = ""
+        self._scripts: dict[CollectedCheck, Script] = {}  # under that seed
         self._variants: Mapping[str, Posed] = {}
         self._seconds = max(3 * assignment.limits.seconds, 10)
         self._faults: dict[tuple[str, str], str] = {}
@@ -61,7 +63,8 @@ class Suite:
 
     def use_seed(self, seed: str) -> None:
         """What the hidden inputs are drawn from."""
-        self._seed = seed
+        if seed != self._seed:
+            self._seed, self._scripts = seed, {}
 
     @contextlib.contextmanager
     def asking(self, variants: Mapping[str, Posed]) -> Iterator[None]:
@@ -136,14 +139,21 @@ class Suite:
         return [_WHOLE_VALUE] if is_bare else self._collected.checks[name]
 
     def _run(self, check: CollectedCheck, student: Any) -> BaseException | None:
-        if isinstance(student, TriedStudent):
-            student.begin_check()
-        if check.item:
+        if not isinstance(student, TriedStudent):
             return self._collected.run(check, student, self._seed)
-        try:
-            student.agrees(typed=student.is_typed)
-        except (AssertionError, Stopped) as failure:
+        student.begin_check()
+        if check.item and check not in self._scripts:
+            failure = self._collected.run(check, student, self._seed)
+            if student.script and not failure:
+                self._scripts[check] = student.script
             return failure
+        try:
+            if check.item:
+                student.replay(self._scripts[check])
+            else:
+                student.agrees(typed=student.is_typed)
+        except Exception as error:  # as pytest would
+            return error
         return None
 
     def _student(self, name: str, subject: Subject) -> TriedStudent:
