@@ -12,16 +12,17 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.processes import POLYGRADE, run, timed
-from benchmarks.similar_courses import WrittenClass, dealt, graded_course, master_of, read_class
+from benchmarks.similar_courses import (
+    LEVELS,
+    WrittenClass,
+    dealt,
+    graded_course,
+    master_of,
+    read_class,
+)
 from benchmarks.table import machine
 from polygrade.system.files import write_atomically
 
-CLASSES = {
-    "level2": "level2_application",
-    "level3": "level3_analysis",
-    "level4": "level4_synthesis",
-    "level5": "level5_mastery",
-}
 _SIZES, _RUNS = (200, 2000), 3
 Students = frozenset[str]
 
@@ -78,14 +79,14 @@ def best_in_hindsight(
     return min(listings, key=lambda listing: len(listing[1] ^ copies))
 
 
-def accuracy(level: str, root: Path) -> Iterator[str]:
-    written = read_class(level)
-    course, copies = graded_course(written, root / level), set(written.copies)
-    listings = {"polygrade": our_pairs(course, level)}
+def accuracy(name: str, root: Path) -> Iterator[str]:
+    written = read_class(name)
+    course, copies = graded_course(written, root / name), set(written.copies)
+    listings = {"polygrade": our_pairs(course, written.level)}
     if importlib.util.find_spec("copydetect"):
         from copydetect.defaults import DISPLAY_THRESHOLD
 
-        scores = peer_scores(written, course, root / f"{level}-copydetect")
+        scores = peer_scores(written, course, root / f"{name}-copydetect")
         listings[f"copydetect, default ({DISPLAY_THRESHOLD})"] = {
             frozenset(pair) for pair, score in scores.items() if score > DISPLAY_THRESHOLD
         }
@@ -93,12 +94,12 @@ def accuracy(level: str, root: Path) -> Iterator[str]:
         listings[f"copydetect, best in hindsight ({threshold:.2f})"] = pairs
     for tool, pairs in listings.items():
         found = f"{len(pairs & copies)} of {len(copies)}"
-        cells = level, len(written.answers), tool, found, len(pairs - copies), len(pairs ^ copies)
+        cells = name, len(written.answers), tool, found, len(pairs - copies), len(pairs ^ copies)
         yield f"| {' | '.join(map(str, cells))} |"
 
 
 def speed(root: Path) -> Iterator[str]:
-    written, seconds = read_class(CLASSES["level2"]), []
+    written, seconds = read_class("level2"), []
     for size in _SIZES:
         course = graded_course(dealt(written, size), root / f"timed-{size}")
         command = partial(our_pairs, course, written.level)
@@ -108,7 +109,7 @@ def speed(root: Path) -> Iterator[str]:
 
 
 def main() -> None:
-    parts = [*CLASSES, "speed"]
+    parts = [*LEVELS, "speed"]
     parser = argparse.ArgumentParser("python -m benchmarks.similar", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(parts)}; or all")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="work in this folder, and keep it")
@@ -123,7 +124,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         root = (options.keep or Path(scratch)).resolve()
         for part in options.parts or parts:
-            for line in speed(root) if part == "speed" else accuracy(CLASSES[part], root):
+            for line in speed(root) if part == "speed" else accuracy(part, root):
                 print(line, flush=True)
 
 

@@ -14,6 +14,13 @@ from polygrade.model.assignment import MasterNotebook
 from polygrade.system.files import write_atomically
 
 FOLDER = Path(__file__).with_name("similar_classes")
+LEVELS = {  # by the name of a class
+    "level2": "level2_application",
+    "level3": "level3_analysis",
+    "level4": "level4_synthesis",
+    "level5": "level5_mastery",
+    "level3b": "level3_analysis",
+}
 
 
 @dataclass(frozen=True)
@@ -23,18 +30,18 @@ class WrittenClass:
     copies: dict[frozenset[str], str]  # how each was disguised
 
 
-def read_class(level: str) -> WrittenClass:
-    """All the files of one level make one class."""
+def read_class(name: str) -> WrittenClass:
+    """All the files that begin with its name make one class."""
     answers: dict[str, dict[str, str]] = defaultdict(dict)
     copies = {}
-    for path in sorted(FOLDER.glob(f"{level.partition('_')[0]}-*.txt")):
+    for path in sorted(FOLDER.glob(f"{name}-*.txt")):
         _, *parts = re.split(r"^=== (\S+) (\S+) *\n", path.read_text("utf-8"), flags=re.MULTILINE)
         for student, exercise, text in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
             answers[student][exercise] = text.rstrip()
         for line in filter(None, path.with_suffix(".copies").read_text("utf-8").splitlines()):
             copier, source, disguise = line.split(maxsplit=2)
             copies[frozenset((copier, source))] = disguise
-    return WrittenClass(level, dict(answers), copies)
+    return WrittenClass(LEVELS[name], dict(answers), copies)
 
 
 def dealt(written: WrittenClass, size: int) -> WrittenClass:

@@ -22,7 +22,7 @@ from polygrade.reports.similar.reading import read_answer, read_reference, what_
 from polygrade.reports.similar.records import Clue, Work
 from polygrade.reports.similar.shared_mistakes import shared_mistakes
 
-WRITTEN = read_class(LEVEL)
+WRITTEN = read_class("level2")
 HONEST = [f"a{number:02}" for number in range(1, 51)]
 NOBODY = Standing("", "", LEVEL, Attempt(""), [], [], "", "", 0, 0, "", "")
 

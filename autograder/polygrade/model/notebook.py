@@ -52,6 +52,8 @@ def notebook_json(cells: list[dict[str, Any]], metadata: dict[str, Any]) -> dict
 
 def without_carried(source: str) -> str:
     """A cell without what a handout carries in it. The grader has its own copy of that."""
+    if "del _unpack" not in source:  # the patterns are slow on a long picture
+        return source
     start, end = _CARRIED_START.search(source), _CARRIED_END.search(source)
     if not (start and end and start.start() < end.start()):
         return source
