@@ -29,12 +29,12 @@ _PLAIN_FAULTS = {
 }
 
 
-def explain(inquiry: Inquiry) -> Explanation | None:
+def explain(inquiry: Inquiry, may_search: bool = True) -> Explanation | None:
     """A fault in a step passes that step over. The first only compares, as the checks did."""
     matches = [exact_match(inquiry.trials, suspect) for suspect in inquiry.catalogue]
     if found := _of_matches(inquiry, [match for match in matches if match]):
         return found
-    if found := _first(_SURE_STEPS, inquiry):
+    if (found := _first(_SURE_STEPS, inquiry)) or not may_search:
         return found
     key = inquiry.fingerprint()
     if key is None:

@@ -36,7 +36,7 @@ def is_unattempted(trials: Sequence[Trial]) -> bool:
     return all(trial.problem and trial.problem.kind == "stub" for trial in trials)
 
 
-def judge_trials(inquiry: Inquiry, has_failed: bool = False) -> Finding:
+def judge_trials(inquiry: Inquiry, has_failed: bool = False, may_search: bool = True) -> Finding:
     """Where many results are right, an answer `has_failed` though no trial has a problem."""
     trials, shown = inquiry.trials, inquiry.shown
     problem = shown.problem if shown else None
@@ -44,7 +44,7 @@ def judge_trials(inquiry: Inquiry, has_failed: bool = False) -> Finding:
         return Finding("not_attempted", problem.text)
     if not (problem or has_failed):
         return Finding("passed", "", None, trials)
-    explanation = explain(inquiry) if trials else None
+    explanation = explain(inquiry, may_search) if trials else None
     hints = explanation.hints if explanation else {}
     is_raised = bool(shown and shown.got.error)
     told = [" Apart from that: ".join(hints.values())]

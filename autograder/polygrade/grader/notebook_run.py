@@ -57,7 +57,13 @@ class NotebookRun:
         found = {p: find_correction(p, self.placed, self._tested(p)) for p in lost}
         if not (corrections := {p: correction for p, correction in found.items() if correction}):
             return verdicts
+        shares = {
+            self.placed[p].cell.grade_id: (verdict.share or 0) if p in corrections else 1
+            for p, verdict in verdicts.items()
+        }
         with contextlib.ExitStack() as folders:
+            if self.suite:
+                folders.enter_context(self.suite.to_beat(shares))
             second = self.execute(folders, corrections)[0]
         again = judged(second)
         better = [p for p in corrections if _rank(again[p]) > _rank(verdicts[p])]

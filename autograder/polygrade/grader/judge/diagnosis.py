@@ -30,13 +30,14 @@ def diagnosis(
     checks: list[Check],
     trials_by_check: Sequence[Sequence[Trial]],
     subject: Subject,
+    may_search: bool = True,
 ) -> Verdict:
     """`trials_by_check` tells what a second slip would have cost alone."""
     # What the suspects do on the public examples is kept longest, so those are tried first.
     public = len(trials) - len(exercise.examples)
     inquiry = lineup(exercise, reference).inquiry(trials[public:] + trials[:public])
     with silence():
-        finding = judge_trials(inquiry, has_failed=True)
+        finding = judge_trials(inquiry, has_failed=True, may_search=may_search)
     example, behaviour = None, None
     if trial := inquiry.shown:
         expected = (
@@ -60,7 +61,7 @@ def diagnosis(
         hints={} if [message] == [*hints.values()] else hints,
         unnamed=behaviour,
     )
-    if finding.explanation and not finding.explanation.is_symptom:
+    if not may_search or (finding.explanation and not finding.explanation.is_symptom):
         return verdict
     return with_fix(verdict, inquiry, subject)
 

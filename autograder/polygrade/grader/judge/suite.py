@@ -50,6 +50,7 @@ class Suite:
         self._seed = ""
         self._scripts: dict[CollectedCheck, Script] = {}  # under that seed
         self._variants: Mapping[str, Posed] = {}
+        self._to_beat: Mapping[str, float] = {}
         self._seconds = max(3 * assignment.limits.seconds, 10)
         self._faults: dict[tuple[str, str], str] = {}
         self.errors = self._collected.errors
@@ -74,6 +75,15 @@ class Suite:
             yield
         finally:
             self._variants = before
+
+    @contextlib.contextmanager
+    def to_beat(self, shares: Mapping[str, float]) -> Iterator[None]:
+        """A verdict that does not will be dropped, so it is spared the searches for a name."""
+        self._to_beat = shares
+        try:
+            yield
+        finally:
+            self._to_beat = {}
 
     @property
     def varying(self) -> dict[str, Varying]:
@@ -227,7 +237,8 @@ class Suite:
                 student.try_cases(exercise.examples, exercise.rules)
         by_check = [student.trials[a:b] for a, b in itertools.pairwise(student.check_starts)]
         reference = self.reference(exercise.name)
-        return diagnosis(exercise, reference, student.trials, checks, by_check, subject)
+        may_search = share > self._to_beat.get(exercise.name, -1)
+        return diagnosis(exercise, reference, student.trials, checks, by_check, subject, may_search)
 
     def _judge_variable(self, variable: Variable, subject: Subject) -> Verdict:
         value = subject.value(variable.name)
