@@ -27,6 +27,11 @@ def standalone(name: str, function: Callable[..., Any], course: Path) -> str:
                     seen.add(used)
                     yield from define(used, value.__globals__[used])
             yield source
+        elif isinstance(value, dict) and value and all(map(inspect.isfunction, value.values())):
+            yield f"{name} = {{}}"
+            for key, each in value.items():
+                yield from define(each.__name__, each)
+                yield f"{name}[{key!r}] = {each.__name__}"
         elif hasattr(value, "__name__"):
             yield f"from {value.__module__} import {value.__name__} as {name}"
         else:
