@@ -76,7 +76,15 @@ def graded(new_course, tmp_path_factory):
         .answer(CHOICE, f"{CHOICE} = {''.join({*'ABCDE'} - {*slip[CHOICE].answer})!r}"),
     }
     handed_in["padded"] = shown(
-        course, worked(course, friend), "decoy", ["one", "two", "three"], QUESTIONS[1:]
+        course,
+        type_id(worked(course, friend), '"decoy"'),
+        "decoy",
+        ["one", "two", "three"],
+        QUESTIONS[1:],
+    )
+    flipped = handout_of(course).variants(typo)["z_scores_by_hand"].mistakes["signs_flipped"].answer
+    handed_in["typo-and-slip"] = shown(course, solved(course, student=meant), meant, [typo]).answer(
+        "z_scores_by_hand", f"z_scores_by_hand = {flipped}"
     )
     foreign = solved(course, student="foreign")
     for cell_id in QUESTION_CELLS:
@@ -142,6 +150,10 @@ def test_a_classmates_answers_under_a_new_id_wait(graded):
     assert f"That id is `{friend}`" in rows[copier][CHOICE]["message"]
 
 
+def test_part_marks_for_an_earlier_id_are_not_lost(graded):
+    assert shares(graded[1]["typo-and-slip"]) == [1, 1, 1, 1, None, 1]
+
+
 def test_mistakes_are_named_for_the_students_own_numbers(graded):
     course, rows, *_ = graded
     row = rows["slip"]["mse_by_hand"]
@@ -155,7 +167,10 @@ def test_shared_and_borrowed_ids_are_listed_for_the_instructor_alone(graded):
     report = (course / "reports" / f"{LEVEL}.html").read_text(encoding="utf-8")
     section = report.partition("Shared or borrowed id")[2].partition("</details>")[0]
     listed = set(re.findall(r">([\w-]+)</a>", section)) - {"files"}
-    assert listed == {"twin-1", "twin-2", "borrower", "padded", friend, copier}
+    assert listed == {"twin-1", "twin-2", "borrower", "padded", friend, copier} | {
+        "typo-and-slip",
+        "typo-then-run",
+    }
     assert "It has had 5 different ids" in section and section.count(f"that of {friend}") == 3
     assert f"which is that of {friend}" in section
     page = (course / "feedback" / "twin-1" / LEVEL / f"{LEVEL}.html").read_text(encoding="utf-8")

@@ -14,6 +14,7 @@ from polygrade.course.compile import compile_assignment
 from polygrade.course.settings import Course
 from polygrade.model.attempt import Attempt
 from polygrade.model.marks import Outcome, Unnamed, Verdict, mark_key
+from polygrade.model.numbers import Dealt
 from polygrade.model.standing import Line, Standing
 from polygrade.reports.similar.comparison import Comparison
 from polygrade.reports.similar.page import beyond_the_reference
@@ -157,3 +158,15 @@ def test_a_weak_link_between_two_close_pairs_is_left_out(compare, bars, is_liste
     clues = [Clue(pair, weight * comparison.bar, "") for pair, weight in weights.items()]
     found = {pair.places for pair in ranked_pairs(comparison, [lambda _: clues])}
     assert found == {(0, 1), (2, 3), (3, 4)} | ({(1, 2)} if is_listed else set())
+
+
+def test_an_id_that_was_sought_out_for_a_classmates_numbers_is_listed(compare):
+    def dealt(student, *places):
+        return {
+            f"question_{n}": Verdict(Outcome.PASSED, 1, "", dealt=Dealt("set", student, place))
+            for n, place in enumerate(places)
+        }
+
+    places = {"a01": (1, 2, 3, 4, 5), "a02": (1, 2, 9, 4, 5), "a03": (1, 2, 3, 7, 8)}
+    verdicts = {student: dealt(student, *each) for student, each in places.items()}
+    assert listed(compare(some(*places), verdicts)) == {frozenset({"a01", "a02"})}

@@ -146,7 +146,7 @@ class OwnNumbers:
                 settled[name] = replace(better, message=better.message + note)
             elif name in self._doubts:
                 settled[name] = self._in_doubt(name, verdict)
-            elif asked and better.share == 1:
+            elif asked:
                 self.asked[name], waiting = asked, waiting_verdict(Obstacle(Cause.OTHER_ID, ""))
                 message = f"{waiting.message} That id is `{student}`."
                 settled[name] = replace(waiting, message=message, given=verdict.given)
