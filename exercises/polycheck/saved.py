@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from .dealing import stamps_in
-from .public import frozen_level, number_sets
+from .public import frozen_level
 
 _DEFINED = re.compile(r"^(?:(?:def|class) +(\w+)|(\w+) *(?::[^=\n]+)?=[^=])", re.MULTILINE)
 _FENCE = re.compile(r"^ *```\w* *$\n?", re.MULTILINE)
@@ -82,8 +82,9 @@ class Saved:
     @property
     def lacks_its_questions(self) -> bool:
         """Whether it has own numbers, and nothing in it says whose."""
+        asks = re.search(r"^polycheck\.(my_id\(|question\(.*from set)", self._code, re.MULTILINE)
         has_id = re.search(r"""^[^#\n]*\bmy_id\(\s*["']?\s*\w""", self._code, re.MULTILINE)
-        return self._level["level"] in number_sets() and not (self.stamps or has_id)
+        return bool(asks) and not (self.stamps or has_id)
 
     @property
     def _code(self) -> str:

@@ -11,7 +11,7 @@ from polygrade.model.assignment import Assignment
 from polygrade.model.marks import Concern
 from polygrade.model.standing import Line, Standing
 from polygrade.reports.pages import render
-from polygrade.reports.work import Piece, Work, pieces, read_work
+from polygrade.reports.work import GradedWork, Piece, pieces, read_work
 from polygrade.system.software import engine_digest
 
 _FOR_STUDENTS = (Concern.REPAIRED, Concern.IGNORED, Concern.UNREADABLE, Concern.PASSED_OVER)
@@ -26,7 +26,7 @@ class Questions:
         self._html = {(item.notebook, item.name): item.question for item in items}
         self.digest = hashlib.sha256(msgspec.json.encode([*self._html.values()])).hexdigest()
 
-    def of(self, line: Line, work: Work) -> str:
+    def of(self, line: Line, work: GradedWork) -> str:
         common = self._html.get((line.notebook, line.exercise), "")
         return common + work.questions.get(line.exercise, "")
 

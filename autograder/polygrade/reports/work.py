@@ -21,7 +21,7 @@ class Piece(NamedTuple):
     content: str
 
 
-class Work(NamedTuple):
+class GradedWork(NamedTuple):
     answers: dict[str, list[Any]]  # each exercise's cells, as JSON
     questions: dict[str, str]  # those with the student's own numbers, as safe HTML
 
@@ -30,13 +30,13 @@ def answer_cells(path: Path) -> dict[str, list[Any]]:
     return read_work(path).answers
 
 
-def read_work(path: Path) -> Work:
+def read_work(path: Path) -> GradedWork:
     if not path.is_file():
-        return Work({}, {})
+        return GradedWork({}, {})
     notebook = msgspec.json.decode(path.read_bytes())
     cells = {cell.get("id"): cell for cell in notebook["cells"]}
     shown, asked = (notebook["metadata"].get(k, {}) for k in ("polygrade", "polygrade_questions"))
-    return Work(
+    return GradedWork(
         {name: [cells[i] for i in ids if i in cells] for name, ids in shown.items()},
         {name: joined(cells[i]["source"]) for name, i in asked.items() if i in cells},
     )
