@@ -5,6 +5,7 @@ import contextlib
 import importlib
 import json
 import os
+import signal
 import sys
 from pathlib import Path
 from typing import Any
@@ -57,6 +58,7 @@ def main() -> None:
     plan = json.loads(Path(plan_file).read_bytes())
     level = plan["level"]
     os.environ[REHEARSING] = "1"
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits it ignored
     os.environ["IPYTHONDIR"] = str(Path(plan_file).parent)
     with contextlib.suppress(ImportError):  # before the shell, which an older one cannot hook into
         importlib.import_module("matplotlib.pyplot").switch_backend("agg")
