@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.levels import LEVELS, level_class
-from benchmarks.plain import plain_cohort
+from benchmarks.mix import MIX
 
 
 def positive(text: str) -> int:
@@ -16,15 +16,15 @@ def positive(text: str) -> int:
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.classes", description=__doc__)
-    parser.add_argument("kind", choices=["plain", *LEVELS, *LEVELS.values()])
+    parser.add_argument("kind", choices=[*MIX, *LEVELS, *LEVELS.values()])
     parser.add_argument("folder", type=Path, metavar="DIR")
     parser.add_argument("--students", type=positive, default=200, metavar="N")
     options = parser.parse_args()
     if options.folder.exists():
         parser.error(f"{options.folder} exists. Give a new folder.")
     with tempfile.TemporaryDirectory() as scratch:
-        if options.kind == "plain":
-            cohort = plain_cohort(Path(scratch), options.students)
+        if options.kind in MIX:
+            cohort = MIX[options.kind].cohort(Path(scratch), options.students)
         else:
             level = LEVELS.get(options.kind, options.kind)
             cohort = level_class(Path(scratch), level, options.students).cohort

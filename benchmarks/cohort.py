@@ -56,8 +56,9 @@ class Cohort:
 
     def hand_in(self, student: Student, course: Path) -> None:
         folder = course / "submitted" / student.id / self.assignment
-        content = json.dumps(self.notebook(student), indent=1).encode()
-        write_atomically(folder / f"{self.assignment}.ipynb", content)
+        for blank in (self.course / "release" / self.assignment).glob("*.ipynb"):
+            notebook = self.notebook(student, json.loads(blank.read_bytes()))
+            write_atomically(folder / blank.name, json.dumps(notebook, indent=1).encode())
 
     def lay_out(self, folder: Path) -> Path:
         """A fresh copy of the course with the class's work in submitted/."""

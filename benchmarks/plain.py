@@ -1,30 +1,6 @@
-"""A plain nbgrader course of 20 cells with two figures, and a class for it."""
+"""A plain nbgrader course with five exercises and two ordinary figures, and a class for it."""
 
-import random
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
-
-from benchmarks.cohort import Cohort, Student
-from benchmarks.stock_course import hidden, release
-from polygrade.model.notebook import Cell
-
-ASSIGNMENT = "lines"
-_STUB = "raise NotImplementedError()"
-
-
-@dataclass(frozen=True)
-class Problem:
-    name: str
-    parameters: str
-    points: float
-    right: list[str]
-    wrong: list[str]
-    tests: list[str]
-
-    def defined_as(self, body: str) -> str:
-        return f"def {self.name}({self.parameters}):\n    {body}"
-
+from benchmarks.outline import Outline, Problem, Ungraded
 
 PROBLEMS = [
     Problem(
@@ -72,51 +48,30 @@ PROBLEMS = [
     ),
 ]
 
-_SETUP = "%matplotlib inline\nimport matplotlib.pyplot as plt\nimport numpy as np"
-# `draft` is the student's number, so that nobody's figures are the same.
-_FIGURES = {
-    "fit_figure": "x = np.linspace(0, 5, 40)\n"
-    "y = 1 + 2 * x + np.random.default_rng(draft).normal(size=40)\n"
-    "line = np.polyval(np.polyfit(x, y, 1), x)\n"
-    "plt.scatter(x, y)\nplt.plot(x, line)\nplt.xlabel('x')\nplt.ylabel('y')\nplt.show()",
-    "residual_figure": "plt.scatter(x, y - line)\nplt.axhline(0)\n"
-    "plt.xlabel('x')\nplt.ylabel('residual')\nplt.show()",
-}
+IMPORTS = "%matplotlib inline\nimport matplotlib.pyplot as plt\nimport numpy as np"
+FIT_FIGURE = Ungraded(
+    "fit_figure",
+    """x = np.linspace(0, 5, 40)
+y = 1 + 2 * x + np.random.default_rng(draft).normal(size=40)
+line = np.polyval(np.polyfit(x, y, 1), x)
+plt.scatter(x, y, label="data")
+plt.plot(x, line, label="fitted line")
+plt.xlabel("x")
+plt.ylabel("y")
+plt.title("A straight line")
+plt.legend()
+plt.show()""",
+)
+_RESIDUAL_FIGURE = Ungraded(
+    "residual_figure",
+    """plt.scatter(x, y - line, label="residuals")
+plt.axhline(0, label="a perfect fit")
+plt.xlabel("x")
+plt.ylabel("residual")
+plt.title("What the line misses")
+plt.legend()
+plt.show()""",
+)
 
-
-def plain_cohort(folder: Path, students: int) -> Cohort:
-    release(folder, ASSIGNMENT, _master_cells(), {})
-    points = {problem.name: problem.points for problem in PROBLEMS}
-    return Cohort(folder, ASSIGNMENT, points, [_student(n) for n in range(1, students + 1)])
-
-
-def _student(number: int) -> Student:
-    rng = random.Random(number)
-    answers, marks = dict(_FIGURES), {}
-    for problem in PROBLEMS:
-        (bodies,) = rng.choices([problem.right, problem.wrong, [_STUB]], [70, 20, 10])
-        answers[f"{problem.name}_answer"] = problem.defined_as(rng.choice(bodies))
-        marks[problem.name] = problem.points if bodies is problem.right else 0
-    return Student(number, answers, marks)
-
-
-def _code(grade_id: str, source: str, **role: Any) -> Cell:
-    flags = {"grade": False, "solution": False, "locked": False, "schema_version": 3}
-    return Cell("code", source, grade_id, {"nbgrader": flags | role | {"grade_id": grade_id}})
-
-
-def _master_cells() -> list[Any]:
-    cells = [Cell("markdown", "# Straight lines", "title"), _code("setup", _SETUP, locked=True)]
-    for problem in PROBLEMS:
-        name = problem.name
-        solution = f"### BEGIN SOLUTION\n    {problem.right[0]}\n    ### END SOLUTION"
-        public, secret = (f"assert {test}" for test in problem.tests)
-        tests = f"{public}\n{hidden(secret)}"
-        cells += [
-            Cell("markdown", f"## {name}\n\nWrite `{name}({problem.parameters})`.", f"{name}_text"),
-            _code(f"{name}_answer", problem.defined_as(solution), solution=True),
-            _code(name, tests, grade=True, locked=True, points=problem.points),
-        ]
-    cells.append(Cell("markdown", "## Plot a fit and its residuals", "figures"))
-    cells += [_code(name, source, solution=True) for name, source in _FIGURES.items()]
-    return [cell.as_json() for cell in cells]
+PLAIN = Outline("lines", [[IMPORTS, *PROBLEMS, FIT_FIGURE, _RESIDUAL_FIGURE]])
+plain_cohort = PLAIN.cohort

@@ -16,8 +16,17 @@ def hidden(tests: str) -> str:
 
 
 def release(folder: Path, assignment: str, cells: list[Any], files: dict[str, bytes]) -> None:
-    master = json.dumps(notebook_json(cells, _KERNEL), indent=1).encode()
-    for name, content in (files | {f"{assignment}.ipynb": master}).items():
+    release_notebooks(folder, assignment, {assignment: cells}, files)
+
+
+def release_notebooks(
+    folder: Path, assignment: str, notebooks: dict[str, list[Any]], files: dict[str, bytes]
+) -> None:
+    masters = {
+        f"{name}.ipynb": json.dumps(notebook_json(cells, _KERNEL), indent=1).encode()
+        for name, cells in notebooks.items()
+    }
+    for name, content in (files | masters).items():
         write_atomically(folder / "source" / assignment / name, content)
     write_atomically(folder / "nbgrader_config.py", b'c.CourseDirectory.course_id = "benchmark"\n')
     run(NBGRADER, "generate_assignment", assignment, cwd=folder)
