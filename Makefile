@@ -2,6 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
+# Without bytecode, every process that a test starts would compile the engine again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo site learn learn-with-solutions test lint
 
 demo: $(INSTALLED)

@@ -1,24 +1,51 @@
+import fcntl
+import os
 import shutil
 
 import pytest
 from hypothesis import settings
 
-from courses import BIN, QUICK_LIMITS, configure, plain_course, run
+from courses import QUICK_LIMITS, configure, plain_course, polygrade
+from polygrade.course.scaffold import lay_out_course
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
-def new_course(tmp_path_factory):
-    """Makes a course of our five levels, with short limits, in the folder that it is given."""
-    original = tmp_path_factory.mktemp("original") / "course"
-    run(BIN / "polygrade", "init", original)
+def made_once(tmp_path_factory):
+    """`made_once(name, make)` gives a folder that `make(folder)` has filled, for all workers."""
+    shared = tmp_path_factory.getbasetemp()
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        shared = shared.parent
+
+    def folder_made_by(name, make):
+        folder, done = shared / "once" / name, shared / f"{name}.done"
+        with (shared / f"{name}.lock").open("w") as lock:
+            fcntl.lockf(lock, fcntl.LOCK_EX)
+            if not done.exists():
+                shutil.rmtree(folder, ignore_errors=True)
+                folder.mkdir(parents=True)
+                make(folder)
+                done.touch()
+        return folder
+
+    return folder_made_by
+
+
+def build_workbook(folder):
+    lay_out_course(folder)
     # The same numbers and hidden inputs in every run
-    shutil.rmtree(original / "own_numbers")
-    (original / ".polygrade" / "secret").write_text("5ec2e7" * 5)
-    configure(original, QUICK_LIMITS)
-    run(BIN / "polygrade", "build", "--course", original)
+    (folder / ".polygrade").mkdir(0o700)
+    (folder / ".polygrade" / "secret").write_text("5ec2e7" * 5)
+    configure(folder, QUICK_LIMITS)
+    polygrade(folder, "build")
+
+
+@pytest.fixture(scope="session")
+def new_course(made_once):
+    """Makes a course of our five levels, with short limits, in the folder that it is given."""
+    original = made_once("course", build_workbook)
     return lambda folder: shutil.copytree(original, folder)
 
 

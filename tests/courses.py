@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from forks import can_fork, run_forked
 from polygrade.course.compile import compile_assignment
 from polygrade.course.settings import Course
 from samples.answers import RIGHT
@@ -15,19 +16,19 @@ from samples.notebooks import Handout
 LEVEL = "level2_application"
 PLAIN = "ps1"
 BIN = Path(sys.executable).parent
+LONGEST_RUN = 900
 QUICK_LIMITS = "c.Execute.timeout = 2\nc.Polygrade.memory_mb = 400\nc.Polygrade.file_mb = 20\n"
 
 
-def run(*command, cwd=None, ok=True, env=None):
-    command = [str(part) for part in command]
-    done = subprocess.run(
-        command,
-        cwd=cwd,
-        env=os.environ | (env or {}),
-        capture_output=True,
-        encoding="utf-8",
-        timeout=900,
-    )
+def run(*command, cwd=None, ok=True, env=None, fork=True):
+    """With `fork=False`, even polygrade and nbgrader start from nothing, as they do for a user."""
+    command, env = [str(part) for part in command], os.environ | (env or {})
+    if fork and can_fork(command[0], env):
+        done = run_forked(command, cwd, {name: str(env[name]) for name in env}, LONGEST_RUN)
+    else:
+        done = subprocess.run(
+            command, cwd=cwd, env=env, capture_output=True, encoding="utf-8", timeout=LONGEST_RUN
+        )
     assert (done.returncode == 0) == ok, done.stdout + done.stderr
     return done
 

@@ -1,0 +1,144 @@
+"""Run a command as a fork of a process that has done its imports, which are most of a short run.
+
+The fork runs the installed script with the arguments, folder, environment and output of a process
+of its own. Tests of start-up, of signals or of what is imported must start a real one instead.
+"""
+
+import atexit
+import contextlib
+import functools
+import gc
+import importlib
+import json
+import os
+import pkgutil
+import runpy
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+# A name that ends in a dot stands for all the modules of that package.
+PRELOADED = {
+    "polygrade": [
+        *(f"polygrade.{name}." for name in ("cli", "course", "grader", "reports", "workflow")),
+        "matplotlib.backends.backend_agg",
+        "matplotlib.pyplot",
+    ],
+    "nbgrader": ["nbgrader.apps.nbgraderapp"],
+}
+READ_AT_START = ("PYTHON", "LANG", "LC_", "LD_", "HOME", "OPENBLAS_CORETYPE")
+LONGEST_REQUEST = 2**20
+
+
+def _start_up_part(environment):
+    return {name: value for name, value in environment.items() if name.startswith(READ_AT_START)}
+
+
+_FIRST_ENVIRONMENT = dict(os.environ)
+
+
+def can_fork(program, environment):
+    program = Path(program)
+    is_preloaded = program.parent == Path(sys.executable).parent and program.name in PRELOADED
+    return is_preloaded and _start_up_part(environment) == _start_up_part(_FIRST_ENVIRONMENT)
+
+
+def run_forked(command, cwd, environment, timeout):
+    """What `subprocess.run` gives with captured text."""
+    request = json.dumps([command, str(Path(cwd or ".").absolute()), environment]).encode()
+    ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+    text_file = functools.partial(tempfile.TemporaryFile, "w+", encoding="utf-8")
+    with ours, text_file() as stdout, text_file() as stderr:
+        with theirs:
+            descriptors = [file.fileno() for file in (theirs, stdout, stderr)]
+            socket.send_fds(_parent_of(command[0]), [request], descriptors)
+        ours.settimeout(timeout)
+        pid = int(ours.recv(32))
+        try:
+            status = int(ours.recv(32))
+        except BaseException:
+            os.kill(pid, signal.SIGKILL)
+            raise
+        stdout.seek(0)
+        stderr.seek(0)
+        return subprocess.CompletedProcess(command, status, stdout.read(), stderr.read())
+
+
+@functools.cache
+def _parent_of(program):
+    ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+    with theirs:
+        command = [sys.executable, "-P", __file__, program]
+        parent = subprocess.Popen(
+            command, env=_FIRST_ENVIRONMENT, stdin=theirs, stdout=subprocess.DEVNULL
+        )
+    atexit.register(parent.wait)
+    atexit.register(ours.close)
+    return ours
+
+
+def _run_script(command):
+    sys.argv[:] = command
+    try:
+        runpy.run_path(command[0], run_name="__main__")
+    except SystemExit as ending:
+        return ending.code
+
+
+def _preload(program):
+    if Path(program).name == "polygrade":
+        _run_script([program, "--help"])  # it prepares its process before it imports much
+    for name in PRELOADED[Path(program).name]:
+        module = importlib.import_module(name.rstrip("."))
+        for inner in pkgutil.walk_packages(module.__path__, name) if name.endswith(".") else ():
+            importlib.import_module(inner.name)
+    sys.stdout.flush()
+    gc.collect()
+    gc.freeze()
+
+
+def _next_fork():
+    """Returns only in a fork, with its request. Its parent tells the test how it ended."""
+    requests = socket.socket(fileno=os.dup(0))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    while True:
+        request, descriptors, _, _ = socket.recv_fds(requests, LONGEST_REQUEST, 3)
+        if not request:
+            os._exit(0)
+        with contextlib.suppress(ChildProcessError):
+            os.waitpid(-1, os.WNOHANG)
+        if not os.fork():
+            break
+        for descriptor in descriptors:
+            os.close(descriptor)
+    requests.close()
+    reply, stdout, stderr = descriptors
+    if pid := os.fork():
+        with contextlib.suppress(OSError, KeyboardInterrupt):
+            os.write(reply, b"%d" % pid)
+            os.write(reply, b"%d" % os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
+        os._exit(0)
+    os.dup2(stdout, 1)
+    os.dup2(stderr, 2)
+    for descriptor in descriptors:
+        os.close(descriptor)
+    return json.loads(request)
+
+
+def _serve(program):
+    _preload(program)
+    command, cwd, environment = _next_fork()
+    os.chdir(cwd)
+    os.environ.clear()
+    os.environ.update(environment)
+    tempfile.tempdir = None
+    if chance := sys.modules.get("numpy.random"):
+        chance.seed()  # or every fork would draw the same numbers
+    sys.exit(_run_script(command))
+
+
+if __name__ == "__main__":
+    _serve(sys.argv[1])
