@@ -48,7 +48,7 @@ def run_grade(
         from polygrade.workflow.batch import grade_class  # loads while the server warms up
 
         enrolled = read_roster(request.roster) if request.roster else None
-        summary = grade_class(course, request, runner, with_progress_bar)
+        summary = grade_class(course, request, runner, with_progress_bar, _tell_of_slow_ones)
     if as_json:
         print(json.dumps(json_rows(summary.standings, summary.unplaced)))
     with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):
@@ -58,6 +58,13 @@ def run_grade(
             from polygrade.cli.term import tell_absent
 
             tell_absent(enrolled, summary.everyone)
+
+
+def _tell_of_slow_ones(count: int) -> None:
+    say(
+        f"Still grading {counted(count, 'slow submission')}. Everyone else's marks and feedback "
+        "are written."
+    )
 
 
 def _tell(course: Course, summary: Summary, sandbox: Sandbox) -> None:

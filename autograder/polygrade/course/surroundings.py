@@ -3,21 +3,17 @@
 import os
 import re
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path
 
 from polygrade.course.settings import Course
 from polygrade.model.assignment import Surroundings
+from polygrade.model.libraries import slow_imports
 from polygrade.model.obstacles import SHARED_SETTING
 from polygrade.system import files
 
 _OF_THE_MACHINE = ("/dev", "/etc", "/proc", "/run", "/sys")
 _OF_A_COURSE = (".polygrade", "gradebook.db")
 _OF_A_MASTER = re.compile(rb"BEGIN (SOLUTION|HIDDEN TESTS)")
-# Libraries that are slow to import and safe to fork.
-_IMPORT = re.compile(
-    rb"(?:import|from) ((?:pandas|scipy|sklearn|seaborn|statsmodels|sympy|nose|networkx)[\w.]*)"
-)
 
 
 def surroundings(course: Course, *more_private: Path) -> Surroundings:
@@ -26,8 +22,12 @@ def surroundings(course: Course, *more_private: Path) -> Surroundings:
     for folder in _named_folders(course):
         from_course = re.sub(r"^(\.\./)+", "", os.path.relpath(folder, course.root))
         shared[str(folder)] = sorted({folder.name, from_course})
-    masters = (path.read_bytes() for path in course.source.glob("*/*.ipynb") if path.is_file())
-    libraries = sorted({name.decode() for master in masters for name in _IMPORT.findall(master)})
+    masters = (
+        path.read_text("utf-8", "replace")
+        for path in course.source.glob("*/*.ipynb")
+        if path.is_file()
+    )
+    libraries = sorted({name for master in masters for name in slow_imports(master)})
     source = str(course.source.resolve())
     return Surroundings(str(course.root), source, tuple(map(str, private)), shared, (*libraries,))
 
@@ -52,17 +52,7 @@ def _named_folders(course: Course) -> list[Path]:
 
 
 def shared_digest(course: Course) -> str:
-    """By size and time, since shared data may be large."""
-    paths = (path for folder in _named_folders(course) for path in _contents(folder))
-    found = ((path, (status := path.lstat()).st_size, status.st_mtime_ns) for path in paths)
-    return files.digest({}, sorted(found))
-
-
-def _contents(folder: Path) -> Iterator[Path]:
-    """Without what we may not read, which no student can either."""
-    for place, folders, names in os.walk(folder):
-        if os.access(place, os.X_OK):
-            yield from (Path(place, name) for name in (*folders, *names))
+    return files.digest({}, sorted(files.states(_named_folders(course))))
 
 
 def _why_refused(folder: Path, course: Course, private: list[Path]) -> str:
@@ -78,7 +68,7 @@ def _why_refused(folder: Path, course: Course, private: list[Path]) -> str:
         is_inside = folder.is_relative_to(place) and place != course.source.resolve()
         if place.is_relative_to(folder) or is_inside:
             return f"would show students {max(place, folder)}, where answers or marks are kept"
-    for path in _contents(folder):
+    for path in files.contents(folder):
         if path.name in _OF_A_COURSE or (path.suffix == ".ipynb" and _is_master(path, course)):
             return f"would show students {path}, where answers or marks are kept"
     return ""

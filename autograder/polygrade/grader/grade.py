@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import math
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -10,6 +11,7 @@ from msgspec.structs import replace
 
 from polygrade.grader.autograded import autograded_notebook, safe_cells
 from polygrade.grader.execute import Execution
+from polygrade.grader.head_starts import HeadStarts
 from polygrade.grader.identify import Identifier
 from polygrade.grader.images import LinkedImages
 from polygrade.grader.judge.suite import Suite
@@ -45,17 +47,19 @@ def grade(
     seed: str,
     bench: "Bench | None" = None,
     known_as: Sequence[str] = (),
+    patience: float = math.inf,
 ) -> Graded:
     """`seed` decides the hidden inputs. A bench keeps a sandbox warm from one call to the next.
 
     `known_as` has the ids to try for a student's own numbers, if the notebook has lost its id.
     Raises GraderFault if the machine fails. A bad submission is a result, not an error.
+    Raises SetAside if a cell or an exercise takes more than `patience` seconds.
     """
     if bench:
-        return bench.grader_for(assignment).grade(dict(files), seed, known_as)
+        return bench.grader_for(assignment).grade(dict(files), seed, known_as, patience)
     settings = server_settings(assignment.surroundings, assignment.limits, Sandbox.LANDLOCK)
     with Server(settings) as server, contextlib.closing(Bench(server)) as bench:
-        return grade(assignment, files, seed, bench, known_as)
+        return grade(assignment, files, seed, bench, known_as, patience)
 
 
 class Bench:
@@ -68,11 +72,17 @@ class Bench:
     def grader_for(self, assignment: Assignment) -> "_Grader":
         """One at a time, since hidden checks are imported under the same names."""
         if not self._grader or self._grader.assignment is not assignment:
+            self._close_grader()
             self._grader = _Grader(assignment, self._kernels)
         return self._grader
 
     def close(self) -> None:
+        self._close_grader()
         self._kernels.close()
+
+    def _close_grader(self) -> None:
+        if self._grader:
+            self._grader.head_starts.close()
 
 
 class _Grader:
@@ -84,30 +94,33 @@ class _Grader:
         if assignment.checks:
             self._suite = Suite(assignment)
             self._dealer = Dealer(assignment.checks, self._suite)
+        self.head_starts = HeadStarts(assignment)
         self._excuses = Excuses(assignment.surroundings, assignment.name)
         self._lanes = {n.name: kernels.lane_for(assignment, n.kernel) for n in assignment.notebooks}
 
-    def grade(self, files: dict[str, Path], seed: str, known_as: Sequence[str]) -> Graded:
+    def grade(
+        self, files: dict[str, Path], seed: str, known_as: Sequence[str], patience: float
+    ) -> Graded:
         if self._suite:
             self._suite.use_seed(seed)
         lanes = [kernel.lane for kernel in self._lanes.values()]
-        for lane in lanes:
+        for lane in lanes + self.head_starts.lanes:
             lane.killed_from_outside = False
-        graded = self._grade(files, known_as)
+        graded = self._grade(files, known_as, patience)
         # The system may have killed the child for reasons of its own. Twice is the student's doing.
-        was_killed = any(lane.killed_from_outside for lane in lanes)
-        return self._grade(files, known_as) if was_killed else graded
+        was_killed = any(lane.killed_from_outside for lane in lanes + self.head_starts.lanes)
+        return self._grade(files, known_as, patience) if was_killed else graded
 
-    def _grade(self, files: dict[str, Path], known_as: Sequence[str]) -> Graded:
+    def _grade(self, files: dict[str, Path], known_as: Sequence[str], patience: float) -> Graded:
         try:
             with tempfile.TemporaryDirectory(dir=self._server.scratch) as scratch:
                 opened = with_zips_opened(files, Path(scratch))
                 found = sort_submission(opened, self.assignment, self._identifier)
-                return self._mark(found, known_as)
+                return self._mark(found, known_as, patience)
         except Unreadable as error:
             return ungraded(self.assignment, unreadable_verdict(str(error)), Concern.UNREADABLE)
 
-    def _mark(self, found: Sorted, known_as: Sequence[str]) -> Graded:
+    def _mark(self, found: Sorted, known_as: Sequence[str], patience: float) -> Graded:
         masters = self.assignment.notebooks
         notes = found.notes + [Note(Concern.UNREADABLE, f"{text}.") for text in found.problems]
         traces = traces_in([cell for upload in found.notebooks.values() for cell in upload.cells])
@@ -150,7 +163,7 @@ class _Grader:
             notes.extend(more)
 
         with numbers.in_use() if numbers else contextlib.nullcontext():
-            self._run(rebuilt, found.helpers, judge)
+            self._run(rebuilt, found.helpers, judge, patience)
         for master in (master for master in masters if master.name not in rebuilt):
             verdict = unreadable_verdict("; ".join(found.problems))
             if not found.problems:
@@ -169,6 +182,7 @@ class _Grader:
         rebuilt: dict[str, list[Placed]],
         helpers: dict[str, Path],
         then: Callable[[MasterNotebook, NotebookRun, Execution, LinkedImages], None],
+        patience: float = math.inf,
     ) -> None:
         """Run the notebooks in order. Each sees the files that the last one left."""
         inputs = at_first = self._inputs(helpers)
@@ -176,7 +190,15 @@ class _Grader:
         with contextlib.ExitStack() as folders:
             for master in handed_in:
                 lane = self._lanes[master.name]
-                run = NotebookRun(master, rebuilt[master.name], lane, inputs, self._suite)
+                run = NotebookRun(
+                    master,
+                    rebuilt[master.name],
+                    lane,
+                    inputs,
+                    self._suite,
+                    self.head_starts,
+                    patience,
+                )
                 execution, session = run.execute(folders, {})
                 written = session.files_left if session.workspace else dict
                 then(master, run, execution, LinkedImages(at_first, written))

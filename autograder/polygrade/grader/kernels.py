@@ -9,7 +9,7 @@ from polygrade.model.assignment import Assignment, Kernelspec
 from polygrade.model.errors import GraderFault
 from polygrade.model.limits import RunLimits
 from polygrade.model.obstacles import Cause, Obstacle
-from polygrade.sandbox.kernel import Lane
+from polygrade.sandbox.lane import Lane
 from polygrade.sandbox.launch import Server
 from polygrade.sandbox.probe import prove_confinement
 

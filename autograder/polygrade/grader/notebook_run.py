@@ -11,12 +11,15 @@ from msgspec.structs import replace
 from polygrade.checks import Function
 from polygrade.grader.corrections import Correction, find_correction
 from polygrade.grader.execute import Execution, execute
+from polygrade.grader.head_starts import HeadStarts
 from polygrade.grader.judge.suite import Suite
 from polygrade.grader.kernels import KernelLane
+from polygrade.grader.opening import opening_of
 from polygrade.grader.repair import Placed
 from polygrade.grader.verdicts import Reference, judge_tests
 from polygrade.grader.waiting import Excuses
 from polygrade.model.assignment import MasterNotebook
+from polygrade.model.errors import SetAside
 from polygrade.model.marks import Verdict
 from polygrade.sandbox.session import Session
 
@@ -28,19 +31,31 @@ class NotebookRun:
     kernel: KernelLane
     inputs: Mapping[str, Path]
     suite: Suite | None
+    head_starts: HeadStarts
+    patience: float
 
     def execute(
         self, folders: contextlib.ExitStack, corrections: Mapping[int, Correction]
     ) -> tuple[Execution, Session]:
         """The session's files last as long as `folders`."""
+        opening = opening_of(self.master, self.placed)
+        cells = tuple(opening.values())
+        code = "\n".join(item.cell.source for item in self.placed if item.cell.type == "code")
+        lane = self.head_starts.lane_for(self.kernel.lane, cells, code, self.inputs)
         for with_demos in (False, True):
-            session = folders.enter_context(Session(self.kernel.lane, self.inputs))
+            session = folders.enter_context(Session(lane, self.inputs, self.patience, cells))
             execution = execute(
                 self.placed, session, self.suite, self.master.skip_tag, corrections, with_demos
             )
             session.end_kernel()
+            if session.is_set_aside:
+                raise SetAside
             if not execution.needs_demos:
                 break
+        if all(
+            run.ran.is_clean and not run.stopped for run in (execution.runs[p] for p in opening)
+        ):
+            self.head_starts.ran_cleanly(cells, self.inputs)
         return execution, session
 
     def judge(

@@ -19,3 +19,7 @@ class BrokenCheck(GraderFault):
 
 class CannotCross(BrokenCheck):
     """A check needs a value that cannot pass between it and the student's code."""
+
+
+class SetAside(PolygradeError):
+    """A submission kept the class waiting, and is to be graded afresh after the others."""

@@ -6,7 +6,7 @@ import secrets
 import time
 import warnings
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from dataclasses import dataclass, field
 from typing import Any
@@ -62,7 +62,10 @@ class ClusterRunner:
             ) from error
 
     def grade(
-        self, assignments: dict[str, Assignment], jobs: list[Job]
+        self,
+        assignments: dict[str, Assignment],
+        jobs: list[Job],
+        before_slow_ones: Callable[[int], None] | None = None,
     ) -> Iterator[tuple[Job, Graded]]:
         needed = {name: assignments[name] for name in sorted({job.assignment for job in jobs})}
         run = self.install(needed)

@@ -4,6 +4,7 @@ The judge forks and changes its whole interpreter, so it cannot share one with o
 """
 
 import contextlib
+import math
 import os
 import pickle
 import subprocess
@@ -136,7 +137,7 @@ def _serve(
         while True:
             job, contents = pickle.loads(packed_job)
             with tempfile.TemporaryDirectory(dir=folder) as place:
-                graded = work(replace(job, files=_write(contents, Path(place))))
+                graded = work(replace(job, files=_write(contents, Path(place))), math.inf)
             line.send(graded)
             packed_job = line.recv_bytes()
 

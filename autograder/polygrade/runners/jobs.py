@@ -1,6 +1,6 @@
 """What goes to a worker, and where workers can be had."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -18,6 +18,10 @@ class Job:
     seed: str
     known_as: tuple[str, ...] = ()  # the ids that its students may have typed for their numbers
 
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.assignment, self.student
+
 
 class Runner(Protocol):
     """Somewhere to grade: this machine's cores, or a cluster."""
@@ -25,9 +29,15 @@ class Runner(Protocol):
     sandbox: Sandbox
 
     def grade(
-        self, assignments: dict[str, Assignment], jobs: list[Job]
+        self,
+        assignments: dict[str, Assignment],
+        jobs: list[Job],
+        before_slow_ones: Callable[[int], None] | None = None,
     ) -> Iterator[tuple[Job, Graded]]:
-        """Exactly one result for each job, in any order."""
+        """Exactly one result for each job, in any order.
+
+        A runner may leave slow jobs to the end, and tell `before_slow_ones` how many they are.
+        """
 
     def close(self) -> None: ...
 

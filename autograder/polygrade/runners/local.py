@@ -3,7 +3,6 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import partial
 
 from polygrade.grader.ungraded import after_fault
 from polygrade.model.assignment import Assignment, Surroundings
@@ -11,23 +10,29 @@ from polygrade.model.errors import GraderFault, PolygradeError
 from polygrade.model.limits import RunLimits
 from polygrade.model.marks import Graded
 from polygrade.runners.jobs import Job
+from polygrade.runners.turns import Hurrier, PutOff, Turn, slow_ones_last, turns_of
 from polygrade.sandbox.launch import Server, server_settings
 from polygrade.sandbox.settings import Sandbox
 from polygrade.system.workers import WorkerLost, Workers, cores
 
 _TRIES = 3
+_FEW_EACH = 4
 
 
-def start_worker(server: Server, assignments: dict[str, Assignment]) -> Callable[[Job], Graded]:
+def start_worker(
+    server: Server, assignments: dict[str, Assignment]
+) -> Callable[[Job, float], Graded]:
     """A bug of ours on one submission leaves that one for a person, and the rest go on."""
     os.environ["MPLBACKEND"] = "agg"
     from polygrade.grader.grade import Bench, grade  # loads while the server warms up
 
     bench = Bench(server)
 
-    def work(job: Job) -> Graded:
+    def work(job: Job, patience: float) -> Graded:
         try:
-            return grade(assignments[job.assignment], job.files, job.seed, bench, job.known_as)
+            return grade(
+                assignments[job.assignment], job.files, job.seed, bench, job.known_as, patience
+            )
         except PolygradeError:
             raise
         except Exception as error:
@@ -44,23 +49,30 @@ class LocalRunner:
     ) -> None:
         self.sandbox = sandbox
         self._count = workers or cores()
-        self._workers: Workers[Job, Graded] | None = None
+        self._workers: Workers[Turn, Graded | PutOff] | None = None
         self._server = Server(server_settings(around, limits, sandbox))
 
     def grade(
-        self, assignments: dict[str, Assignment], jobs: list[Job]
+        self,
+        assignments: dict[str, Assignment],
+        jobs: list[Job],
+        before_slow_ones: Callable[[int], None] | None = None,
     ) -> Iterator[tuple[Job, Graded]]:
-        start = partial(start_worker, self._server, assignments)
-        waiting = {(job.student, job.assignment): job for job in jobs}
+        def start() -> Hurrier:
+            return Hurrier(start_worker(self._server, assignments))
+
+        waiting = {job.key: job for job in jobs}
         failures: Counter[tuple[str, str]] = Counter()
         barren_rounds = 0
         while waiting:
-            self._workers = Workers(self._count, [*waiting.values()], start)
+            jobs = [*waiting.values()]
+            self._workers = Workers(self._count, turns_of(jobs), start)
+            # In a small class there is nobody to keep waiting.
+            tell = before_slow_ones if len(waiting) > _FEW_EACH * self._count else None
             with self._workers:
-                for job, reply in self._workers.replies():
-                    key = job.student, job.assignment
+                for job, reply in slow_ones_last(self._workers, jobs, tell):
                     if isinstance(reply, Graded):
-                        del waiting[key]
+                        del waiting[job.key]
                         barren_rounds = 0
                         yield job, reply
                         continue
@@ -69,10 +81,10 @@ class LocalRunner:
                     barren_rounds += 1
                     if barren_rounds > _TRIES:
                         raise GraderFault(f"Grading stopped, and no mark was lost: {reply}")
-                    failures[key] += 1
-                    del waiting[key]
-                    if failures[key] < _TRIES:
-                        waiting[key] = job  # last, in case it is the cause
+                    failures[job.key] += 1
+                    del waiting[job.key]
+                    if failures[job.key] < _TRIES:
+                        waiting[job.key] = job  # last, in case it is the cause
                     else:
                         yield job, after_fault(assignments[job.assignment], reply)
                     break

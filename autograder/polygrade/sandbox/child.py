@@ -9,7 +9,9 @@ import signal
 import socket
 from collections.abc import Callable, Iterator
 from types import FunctionType
-from typing import Any
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
 
 from polycheck.allowance import Allowance
 from polycheck.calls import describe, observe
@@ -27,9 +29,15 @@ from polygrade.sandbox.shell import Shell
 _SPARE_MEMORY = 64 * limits.MB
 
 
+class RanAlready(NamedTuple):
+    source: str
+    ran: wire.CellRan
+
+
 class Child:
-    def __init__(self, channel: socket.socket, shell: Shell) -> None:
+    def __init__(self, channel: socket.socket, shell: Shell, head_start: list[RanAlready]) -> None:
         assert shell.lookout
+        self._head_start = head_start
         self._channel = channel
         self._incoming = channel.makefile("rb")
         self._shell = shell
@@ -73,6 +81,8 @@ class Child:
         try:
             if isinstance(request, wire.RunCell):
                 self._kept.clear()
+                if self._head_start and self._head_start[0].source == request.source:
+                    return replace(self._head_start.pop(0).ran, ticket=request.ticket)
                 return self._shell.run(request)
             if isinstance(request, wire.FindFix):
                 return wire.Answered(request.ticket, self._fix(request))

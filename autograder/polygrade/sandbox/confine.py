@@ -1,11 +1,13 @@
 """Confine a process: Landlock, seccomp, namespaces if there are any, no capabilities, rlimits."""
 
+import contextlib
 import math
 import os
 import resource
 import signal
 import socket
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -40,6 +42,7 @@ class Confinement:
         self._loopback = namespaces.Loopback()
         self._outer_proc: int | None = None
         self._lane_rules: int | None = None
+        self.temporary_bytes = settings.limits.folder_bytes
         if _LINUX:
             linux.prctl(linux.PR_SET_CHILD_SUBREAPER, 1)
         if self._sandbox is Sandbox.LANDLOCK:
@@ -93,6 +96,12 @@ class Confinement:
             self._lane_rules = self._landlock.ruleset(rules)
         return folder
 
+    @contextlib.contextmanager
+    def not_counting_memory(self) -> Iterator[None]:
+        before = psutil.Process().memory_info().vms
+        yield
+        self._address_space += psutil.Process().memory_info().vms - before
+
     def before_child(self) -> None:
         if self.abilities.namespaces:
             self._loopback.renew()
@@ -104,7 +113,7 @@ class Confinement:
         limit_self(run, run.seconds * 100, self._address_space)
         if self._outer_proc is not None:
             os.close(self._outer_proc)
-            namespaces.enter_temporary_folders(run.folder_bytes)
+            namespaces.enter_temporary_folders(self.temporary_bytes)
             temporary, *more = namespaces.TEMPORARY
         else:
             temporary, more = workspace.temporary, []

@@ -1,6 +1,7 @@
 """The grader's handle on one child: ask it something, within limits, and end it."""
 
 import contextlib
+import math
 import os
 import secrets
 import signal
@@ -10,10 +11,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from polygrade.model.errors import GraderFault
+from polygrade.model.errors import GraderFault, SetAside
 from polygrade.model.marks import Outcome, Stopped
 from polygrade.sandbox import wire
-from polygrade.sandbox.launch import Server
+from polygrade.sandbox.lane import Lane
 from polygrade.sandbox.meter import TICK, Meter, out_of_memory, out_of_time
 
 Lend = Callable[[str, Any], Any]
@@ -25,30 +26,6 @@ def new_ticket() -> int:
     return secrets.randbits(62)
 
 
-class Lane:
-    """One worker's line to the server."""
-
-    def __init__(self, server: Server) -> None:
-        self.server = server
-        self.limits = server.settings.limits
-        self.folder = server.new_folder(server.scratch)
-        self.line = server.open_lane(self.folder)
-        self.killed_from_outside = False
-
-    def exchange(self, message: bytes, size: int, descriptors: list[int]) -> bytes:
-        try:
-            socket.send_fds(self.line, [message], descriptors)
-            reply = self.line.recv(size, socket.MSG_WAITALL)
-        except OSError as error:
-            raise self.server.fault() from error
-        if len(reply) != size:
-            raise self.server.fault()
-        return reply
-
-    def close(self) -> None:
-        self.line.close()
-
-
 class Kernel:
     def __init__(self, lane: Lane, folder: Path) -> None:
         self._lane = lane
@@ -56,7 +33,7 @@ class Kernel:
         self._received = bytearray()
         self._channel, theirs = socket.socketpair()
         with theirs:
-            lane.exchange(os.fsencode(folder.name), 0, [theirs.fileno()])
+            lane.exchange(b"S", 0, [theirs.fileno()])
         self.alive, self._pid = True, 0
         if not (greeting := self._channel.recv(1000)).startswith(wire.READY):
             self.end()
@@ -65,15 +42,19 @@ class Kernel:
         self._channel.settimeout(TICK)
 
     def ask(
-        self, request: wire.Request, meter: Meter, lend: Lend | None = None
+        self,
+        request: wire.Request,
+        meter: Meter,
+        lend: Lend | None = None,
+        patience: float = math.inf,
     ) -> tuple[Any, Stopped | None]:
         """The reply, if there was one, and the limit that was hit, if any.
 
         Code that runs out of time is interrupted first, as in Jupyter, and killed only if it
-        carries on. `alive` tells which.
+        carries on. `alive` tells which. Raises SetAside if the meter passes `patience` first.
         """
         try:
-            reply, interrupted = self._converse(request, meter, lend)
+            reply, interrupted = self._converse(request, meter, lend, patience)
             if reply.starved:
                 raise out_of_memory(self._lane.limits)
         except Stopped as stop:
@@ -83,7 +64,9 @@ class Kernel:
             return None, self.crashed(garbled=isinstance(error, ValueError))
         return reply, out_of_time(self._lane.limits) if interrupted else None
 
-    def _converse(self, request: wire.Request, meter: Meter, lend: Lend | None) -> tuple[Any, bool]:
+    def _converse(
+        self, request: wire.Request, meter: Meter, lend: Lend | None, patience: float
+    ) -> tuple[Any, bool]:
         wanted = wire.CellRan if isinstance(request, wire.RunCell) else wire.Answered
         unsent = memoryview(wire.frame(request))
         interrupted, next_tick = False, time.monotonic() + TICK
@@ -107,6 +90,8 @@ class Kernel:
             if time.monotonic() >= next_tick:
                 meter.tick(self._lane_pid, self._pid, self._folder)
                 next_tick = time.monotonic() + TICK
+                if meter.seconds > patience:
+                    raise SetAside
                 overtime = meter.seconds - self._lane.limits.seconds
                 if overtime > _GRACE_SECONDS:
                     raise out_of_time(self._lane.limits)

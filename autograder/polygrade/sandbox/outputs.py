@@ -6,6 +6,7 @@ import os
 import sys
 import tempfile
 from collections.abc import Callable
+from pathlib import Path
 from types import FrameType
 from typing import Any, Literal
 
@@ -32,12 +33,12 @@ class Outputs:
         self._pid = 0
         self.clear()
 
-    def capture_descriptors(self) -> None:
-        """Send what C code and subprocesses print to nameless files in the temporary folder."""
+    def capture_descriptors(self, folder: Path) -> None:
+        """Send what C code and subprocesses print to nameless files in a temporary folder."""
         self._pid = os.getpid()
         names: tuple[StreamName, ...] = ("stdout", "stderr")
         for descriptor, name in enumerate(names, 1):
-            with tempfile.TemporaryFile("a+b") as file:
+            with tempfile.TemporaryFile("a+b", dir=folder) as file:
                 os.dup2(file.fileno(), descriptor)
             self._files[name] = descriptor
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from polygrade.model.assignment import Surroundings
 from polygrade.model.errors import PolygradeError
-from polygrade.sandbox.kernel import Lane
+from polygrade.sandbox.lane import Lane
 from polygrade.sandbox.session import Session
 from polygrade.sandbox.settings import Sandbox
 

@@ -17,11 +17,12 @@ from pathlib import Path
 
 import msgspec
 
+from polygrade.sandbox import wire
 from polygrade.sandbox.broker import Broker
 from polygrade.sandbox.confine import Confinement
-from polygrade.sandbox.settings import ServerSettings
+from polygrade.sandbox.settings import HeadStart, ServerSettings
 from polygrade.sandbox.warm import freeze_memory, warm_shell
-from polygrade.sandbox.workspace import Workspace
+from polygrade.sandbox.workspace import RUNNING, Workspace
 
 _LONGEST_PATH = 4096
 RunChild = Callable[[socket.socket, socket.socket, Workspace], None]
@@ -40,9 +41,13 @@ def main() -> None:
         freeze_memory()
 
         def run_lane(line: socket.socket, folder: Path) -> None:
+            head_start = _head_start(folder)
             nursery = Nursery(shell, confinement, folder)
-            while _run_child(line, nursery.run, confinement, nursery.folder, settings):
-                pass
+            workspace = Workspace(nursery.folder / RUNNING, settings.shared)
+            if not head_start or nursery.take(head_start, workspace, settings.limits.seconds):
+                line.sendall(wire.READY)
+                while _run_child(line, nursery.run, confinement, workspace):
+                    pass
 
         while True:
             folder, descriptors, _, _ = socket.recv_fds(control, _LONGEST_PATH, 1)
@@ -60,6 +65,11 @@ def main() -> None:
     os._exit(0)
 
 
+def _head_start(folder: Path) -> HeadStart | None:
+    path = folder / wire.HEAD_START_FILE
+    return msgspec.msgpack.decode(path.read_bytes(), type=HeadStart) if path.exists() else None
+
+
 def _fork(parents_sockets: list[socket.socket], work: Callable[[], None]) -> int:
     if pid := os.fork():
         return pid
@@ -75,17 +85,12 @@ def _fork(parents_sockets: list[socket.socket], work: Callable[[], None]) -> int
 
 
 def _run_child(
-    line: socket.socket,
-    run: RunChild,
-    confinement: Confinement,
-    folder: Path,
-    settings: ServerSettings,
+    line: socket.socket, run: RunChild, confinement: Confinement, workspace: Workspace
 ) -> bool:
     """Start a child when the worker asks, and end it when the worker asks again or has gone."""
-    name, descriptors, _, _ = socket.recv_fds(line, _LONGEST_PATH, 1)
+    _, descriptors, _, _ = socket.recv_fds(line, 1, 1)
     if not descriptors:
         return False
-    workspace = Workspace(folder / os.fsdecode(name), settings.shared)
     confinement.before_child()
     ours, theirs = socket.socketpair()
     with socket.socket(fileno=descriptors[0]) as channel, theirs:

@@ -1,20 +1,23 @@
 """A notebook's run, which survives its accidents: restart, and replay without the fatal cell."""
 
+import contextlib
+import math
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
 from polygrade.model import limits
-from polygrade.model.errors import GraderFault, Unreadable
+from polygrade.model.errors import GraderFault, SetAside, Unreadable
 from polygrade.model.marks import Stopped
 from polygrade.sandbox import wire
-from polygrade.sandbox.kernel import Kernel, Lane, Lend, new_ticket
+from polygrade.sandbox.kernel import Kernel, Lend, new_ticket
+from polygrade.sandbox.lane import Lane
 from polygrade.sandbox.launch import remove_folder
 from polygrade.sandbox.meter import Meter, out_of_memory
-from polygrade.sandbox.workspace import Workspace
+from polygrade.sandbox.workspace import RUNNING, Workspace
 from polygrade.system import files
 
 _NO_SPACE = "No space left on device"
@@ -27,7 +30,17 @@ class CellRun:
 
 
 class Session:
-    def __init__(self, lane: Lane, inputs: Mapping[str, Path]) -> None:
+    def __init__(
+        self,
+        lane: Lane,
+        inputs: Mapping[str, Path],
+        patience: float = math.inf,
+        opening: Collection[str] = (),
+    ) -> None:
+        """Code that outlasts `patience` raises SetAside, unless it is of the `opening`."""
+        self.is_set_aside = False
+        self._patience = patience
+        self._opening = opening
         self.limits = lane.limits
         self.workspace: Workspace | None = None
         self._lane = lane
@@ -40,6 +53,9 @@ class Session:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._discard()
+
+    def _discard(self) -> None:
         try:
             self.end_kernel()
         finally:
@@ -47,8 +63,13 @@ class Session:
                 remove_folder(self.workspace.root)
 
     def end_kernel(self) -> None:
-        if self._kernel:
-            self._kernel.end()
+        try:
+            if self._kernel:
+                self._kernel.end()
+        finally:
+            if self.workspace and self.workspace.root.name == RUNNING:
+                with contextlib.suppress(FileNotFoundError):  # a lost server takes it along
+                    self.workspace = self._lane.clear()
 
     def files_left(self) -> dict[str, Path]:
         """The ordinary files in the working folder, once the kernel has ended."""
@@ -74,7 +95,15 @@ class Session:
     def ask(
         self, request: wire.Request, meter: Meter, lend: Lend | None = None
     ) -> tuple[Any, Stopped | None]:
-        reply, stopped = self._living_kernel().ask(request, meter, lend)
+        if self.is_set_aside:  # a check may have caught the error
+            raise SetAside
+        is_opening = isinstance(request, wire.RunCell) and request.source in self._opening
+        try:
+            patience = math.inf if is_opening else self._patience
+            reply, stopped = self._living_kernel().ask(request, meter, lend, patience)
+        except SetAside:
+            self.is_set_aside = True
+            raise
         if stopped:
             self._count_accident()
         return reply, stopped
@@ -95,12 +124,8 @@ class Session:
 
     def _living_kernel(self) -> Kernel:
         while not (self._kernel and self._kernel.alive):
-            if self.workspace:
-                remove_folder(self.workspace.root)
-            server = self._lane.server
-            self.workspace = Workspace(server.new_folder(self._lane.folder), server.settings.shared)
-            self.workspace.make()
-            files.copy_files(self._inputs, self.workspace.folder)
+            self._discard()
+            self.workspace = self._lane.lay_out(self._inputs)
             self._kernel = Kernel(self._lane, self.workspace.root)
             for position, cell in enumerate(self._history):
                 self._kernel.ask(wire.RunCell(new_ticket(), *cell), Meter(self.limits))

@@ -22,6 +22,13 @@ class Ceiling(Struct, frozen=True, forbid_unknown_fields=True):
     broker: bool = True
 
 
+class HeadStart(Struct, frozen=True):
+    """What a lane does once, so that none of its children has to."""
+
+    cells: tuple[str, ...] = ()  # the instructor's, from before any student's code
+    libraries: tuple[str, ...] = ()
+
+
 class ServerSettings(Struct, frozen=True):
     sandbox: Sandbox
     limits: RunLimits

@@ -74,15 +74,19 @@ class ZMQInteractiveShell(zmqshell.ZMQInteractiveShell):
         shell.push({"exit": sys.exit, "quit": sys.exit}, interactive=False)
         vars(builtins).update(input=kernel.raw_input, exit=sys.exit, quit=sys.exit)
         shell.begin_notebook()
+        shell.open_loop()
         return shell
 
     def begin_notebook(self) -> None:
         self.lineage = Lineage(self.user_ns)
-        self.loop = asyncio.new_event_loop()
-        asyncio.set_event_loop(self.loop)
         self.context = contextvars.copy_context()  # numpy and decimal keep their settings in it
         self._instructors_files: set[str] = set()
         self._begin_cell(CellRole.STUDENT)
+
+    def open_loop(self) -> None:
+        """Each process needs its own."""
+        self.loop = asyncio.new_event_loop()
+        asyncio.set_event_loop(self.loop)
 
     def _begin_cell(self, role: CellRole) -> None:
         self._role = role

@@ -9,7 +9,7 @@ import importlib
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from polygrade.model import limits
@@ -31,7 +31,7 @@ REHEARSAL = (
 _ESCAPE = re.compile(r"[%?]|!(?!=)|^\s*[,;/!]", re.MULTILINE)
 
 
-def warm_shell(preload: list[str], confinement: Confinement) -> "Shell":
+def warm_shell(libraries: list[str], confinement: Confinement) -> "Shell":
     if (os.cpu_count() or 0) > limits.CORES:  # or a pool with a process for each would be stopped
         vars(os).update(cpu_count=lambda: limits.CORES)
     if confinement.is_landlock_alone:
@@ -48,13 +48,17 @@ def warm_shell(preload: list[str], confinement: Confinement) -> "Shell":
         _tokenize_only_for_magics(shell.input_transformer_manager)
     with contextlib.suppress(Exception):
         importlib.import_module("polygrade.sandbox.pictures").draw_figures_once()
-    for module in preload:
-        with contextlib.suppress(Exception):  # the notebook's own import will report it
-            importlib.import_module(module)
+    preload(libraries)
     _rehearse(shell)
     for name in ("MPLCONFIGDIR", "XDG_CACHE_HOME", "IPYTHONDIR"):
         os.environ.pop(name, None)
     return shell
+
+
+def preload(libraries: Iterable[str]) -> None:
+    for module in libraries:
+        with contextlib.suppress(Exception):  # the notebook's own import will report it
+            importlib.import_module(module)
 
 
 def freeze_memory() -> None:

@@ -12,6 +12,7 @@ from polygrade.model.obstacles import Obstacle
 
 HEADER_BYTES = 4
 READY = b"ready"
+HEAD_START_FILE = "head-start"  # in a lane's folder
 # A child that cannot reply any more says why by its exit code.
 EXIT_OUT_OF_MEMORY, EXIT_OUR_FAULT = 86, 87
 
@@ -95,6 +96,10 @@ class CellRan(Struct, tag=True):
     complaint: str = ""  # what the instructor's own code wrote to stderr
     obstacles: list[Obstacle] = []
     starved: bool = False  # the memory limit is still used up
+
+    @property
+    def is_clean(self) -> bool:
+        return not (self.error or self.obstacles)
 
 
 class Answered(Struct, tag=True):

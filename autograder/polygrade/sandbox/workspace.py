@@ -7,6 +7,7 @@ from pathlib import Path
 # nbgrader runs a notebook in autograded/<student>/<assignment>, and data may lie above the course.
 _ABOVE = ("site", "courses", "course", "autograded", "student")
 ALL_TEMPORARY = Path("/.temporary")  # in namespaces, what the temporary folders are parts of
+RUNNING = "run"  # every child of a lane works here, so a path that its head start kept is right
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import os
 import shutil
 import stat
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 CLUTTER = frozenset(
@@ -66,10 +66,10 @@ def copy_files(files: Mapping[str, Path], folder: Path) -> None:
     for parent in {name.rpartition("/")[0] for name in files}:
         (folder / parent).mkdir(parents=True, exist_ok=True)
     for name, path in files.items():
-        with path.open("rb") as original, (folder / name).open("wb") as copy:
-            if is_program(original.peek(4)) or os.fstat(original.fileno()).st_mode & stat.S_IXUSR:
-                os.chmod(copy.name, PROGRAM_MODE)  # noqa: PTH101
-            shutil.copyfileobj(original, copy)
+        copy = shutil.copyfile(path, folder / name)
+        with path.open("rb") as original:
+            if is_program(original.read(4)) or os.fstat(original.fileno()).st_mode & stat.S_IXUSR:
+                copy.chmod(PROGRAM_MODE)
 
 
 def is_program(content: bytes) -> bool:
@@ -84,6 +84,19 @@ def digest(files: Mapping[str, Path], *more: object) -> str:
         with path.open("rb") as file:
             total.update(hashlib.file_digest(file, "sha256").digest())
     return total.hexdigest()
+
+
+def states(folders: Iterable[Path]) -> Iterator[tuple[Path, int, int]]:
+    """The size and time of all that `contents` finds: shared data may be too large to read."""
+    for path in (path for folder in folders for path in contents(folder)):
+        yield path, (status := path.lstat()).st_size, status.st_mtime_ns
+
+
+def contents(folder: Path) -> Iterator[Path]:
+    """Without what we may not read, which no student can either."""
+    for place, folders, names in os.walk(folder):
+        if os.access(place, os.X_OK):
+            yield from (Path(place, name) for name in (*folders, *names))
 
 
 def course_files(folder: Path, prefix: str = "") -> dict[str, Path]:

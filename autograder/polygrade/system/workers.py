@@ -36,7 +36,7 @@ class Workers(Generic[Task, Reply]):
     def __init__(
         self, count: int, tasks: list[Task], start: Callable[[], Callable[[Task], Reply]]
     ) -> None:
-        self._count = min(count, len(tasks))
+        self._count = count
         self._tasks = tasks
         self._start = start
         self._workers: dict[Connection, _Worker] = {}
@@ -47,10 +47,15 @@ class Workers(Generic[Task, Reply]):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def replies(self) -> Iterator[tuple[Task, Reply | Exception]]:
-        """Each task with its reply or its error, as they come. It ends after a `WorkerLost`."""
-        waiting = deque(range(len(self._tasks)))
-        for _ in range(self._count):
+    def replies(
+        self, wanted: Callable[[Task], bool] = lambda _: True
+    ) -> Iterator[tuple[Task, Reply | Exception]]:
+        """Each task with its reply or its error, as they come. It ends after a `WorkerLost`.
+
+        Once all have come, it may be called again, and the same workers go on.
+        """
+        waiting = deque(number for number, task in enumerate(self._tasks) if wanted(task))
+        for _ in range(min(self._count, len(waiting)) - len(self._workers)):
             self._fork()
         while True:
             # The last tasks go to whoever is free, not behind one that may take long.

@@ -3,7 +3,7 @@
 import itertools
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sqlalchemy import select
@@ -20,11 +20,11 @@ from polygrade.grader.ungraded import ungraded
 from polygrade.model.assignment import Assignment
 from polygrade.model.attempt import Attempt
 from polygrade.model.errors import PolygradeError
-from polygrade.model.marks import Concern, Graded, unreadable_verdict
+from polygrade.model.marks import Concern, Graded, Scorecard, unreadable_verdict
 from polygrade.runners.jobs import Job, Runner
 from polygrade.workflow.publish import publish
 from polygrade.workflow.request import GradeRequest, Summary
-from polygrade.workflow.results import grader_digest, machine_digest, write_notebooks
+from polygrade.workflow.results import grader_digest, job_for, machine_digest, write_notebooks
 from polygrade.workflow.take_in import Intake
 
 Results = Iterable[tuple[Job, Graded]]
@@ -47,6 +47,7 @@ def grade_class(
     request: GradeRequest,
     runner: Runner,
     progress: Callable[[Results, int], Results] = lambda results, _: results,
+    before_slow_ones: Callable[[int], None] = lambda _: None,
 ) -> Summary:
     course.require_supported()
     if not course.assignments:
@@ -75,9 +76,16 @@ def grade_class(
             if d.attempt.refused
         ]
         jobs = [each.job for each in due if not each.attempt.refused]
-        results = progress(runner.grade(assignments, jobs), len(jobs)) if jobs else []
-        _record(book, assignments, due, itertools.chain(refused, results), summary)
-        penalties: list[Change] = []
+        recorder, penalties = _Recorder(book, assignments, due, summary), list[Change]()
+
+        def publish_early(slow: int) -> None:
+            recorder.commit()
+            publish(book, catalogue, penalties)
+            book.commit()
+            before_slow_ones(slow)
+
+        results = runner.grade(assignments, jobs, publish_early)
+        recorder.record(itertools.chain(refused, progress(results, len(jobs)) if jobs else []))
         everyone = publish(book, catalogue, penalties)
         first = {(d.job.assignment, gradebook_id(d.job.student)) for d in due if d.is_first}
         summary.moved += [c for c in penalties if (c.assignment, c.student) not in first]
@@ -102,11 +110,9 @@ def _due(
         select(cards.student, cards.work, cards.grader).filter_by(assignment=name)
     )
     recorded = {row.student: (row.work, row.grader) for row in rows if row.student in present}
-    has_numbers = assignment.checks and assignment.checks.own_numbers
-    groups = load_groups(book, name) if has_numbers else None
+    groups = load_groups(book, name)
     for attempt, handed_in in work:
-        known_as = groups.ids_of(attempt) if groups else ()
-        job = Job(attempt.student, name, handed_in, course.seed(attempt.draw), known_as)
+        job = replace(job_for(course, name, attempt, groups), files=handed_in)
         student, grader = gradebook_id(attempt.student), grader_digest(assignment, machine, job)
         graded_work, graded_by = recorded.get(student, ("", ""))
         folder = course.autograded / student / name
@@ -121,37 +127,37 @@ def _refusal(assignment: Assignment, attempt: Attempt) -> Graded:
     return ungraded(assignment, unreadable_verdict(attempt.refused), Concern.UNREADABLE)
 
 
-def _record(
-    book: Book,
-    assignments: dict[str, Assignment],
-    due: list[_Due],
-    results: Results,
-    summary: Summary,
-) -> None:
+class _Recorder:
     """Files first, then the rows that say they are there, in short transactions."""
-    writers = {name: Writer(book, name) for name in {each.job.assignment for each in due}}
-    by_job = {(each.job.assignment, each.job.student): each for each in due}
-    pending: list[tuple[_Due, Graded]] = []
-    last_commit = time.monotonic()
 
-    def commit() -> None:
-        batch, pending[:] = pending.copy(), []
-        for each, graded in batch:
-            writer = writers[each.job.assignment]
-            summary.moved += writer.record(each.attempt, graded.scorecard, each.grader)
-        book.commit()
+    def __init__(
+        self, book: Book, assignments: dict[str, Assignment], due: list[_Due], summary: Summary
+    ) -> None:
+        self._book, self._assignments, self._summary = book, assignments, summary
+        self._writers = {name: Writer(book, name) for name in {d.job.assignment for d in due}}
+        self._due = {each.job.key: each for each in due}
+        self._pending: list[tuple[_Due, Scorecard]] = []
 
-    try:
-        for job, graded in results:
-            each = by_job[job.assignment, job.student]
-            is_placeholder = graded.scorecard.has_fault and not graded.scorecard.was_run
-            if not (is_placeholder and each.has_notebooks):
-                write_notebooks(book.course, assignments[job.assignment], job.student, graded)
-            pending.append((each, Graded(graded.scorecard, {})))
-            if time.monotonic() - last_commit > _COMMIT_SECONDS:
-                commit()
-                last_commit = time.monotonic()
-    except PolygradeError:  # the runner gave up, and what it finished still counts
-        commit()
-        raise
-    commit()
+    def record(self, results: Results) -> None:
+        last_commit = time.monotonic()
+        try:
+            for job, graded in results:
+                each, assignment = self._due[job.key], self._assignments[job.assignment]
+                is_placeholder = graded.scorecard.has_fault and not graded.scorecard.was_run
+                if not (is_placeholder and each.has_notebooks):
+                    write_notebooks(self._book.course, assignment, job.student, graded)
+                self._pending.append((each, graded.scorecard))
+                if time.monotonic() - last_commit > _COMMIT_SECONDS:
+                    self.commit()
+                    last_commit = time.monotonic()
+        except PolygradeError:  # the runner gave up, and what it finished still counts
+            self.commit()
+            raise
+        self.commit()
+
+    def commit(self) -> None:
+        batch, self._pending = self._pending, []
+        for each, scorecard in batch:
+            writer = self._writers[each.job.assignment]
+            self._summary.moved += writer.record(each.attempt, scorecard, each.grader)
+        self._book.commit()
