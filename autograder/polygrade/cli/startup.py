@@ -16,7 +16,7 @@ def tune_process() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    gc.set_threshold(50_000)  # imports make many objects and no garbage
+    gc.set_threshold(500_000)  # imports make many objects and no garbage
     sys.unraisablehook = _keep_interrupt
     _trim_nbgraders_imports()
 
@@ -45,3 +45,14 @@ def _trim_nbgraders_imports() -> None:
             vars(package)["__version__"] = importlib.import_module("nbgrader._version").__version__
         except (ImportError, AttributeError):
             del sys.modules["nbgrader"]  # it is then imported in the slow way
+        else:
+            vars(package)["utils"] = _load_at_first_use("nbgrader.utils")
+    _load_at_first_use("requests")  # for JupyterHub
+
+
+def _load_at_first_use(name: str) -> ModuleType | None:
+    if name not in sys.modules and (spec := importlib.util.find_spec(name)) and spec.loader:
+        spec.loader = importlib.util.LazyLoader(spec.loader)
+        sys.modules[name] = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(sys.modules[name])
+    return sys.modules.get(name)

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 import msgspec
-import nbgrader.api
-from sqlalchemy import Table, delete, insert, select, update
+from sqlalchemy import Engine, Table, delete, insert, select, update
+from sqlalchemy.orm import Session
 
 from polygrade.course.settings import Course
 from polygrade.gradebook import tables
@@ -30,17 +30,36 @@ def now() -> datetime:
 
 
 class Book:
-    def __init__(self, course: Course, stock: nbgrader.api.Gradebook) -> None:
+    def __init__(self, course: Course, engine: Engine) -> None:
         self.course = course
-        self.stock = stock
-        self.session = stock.db
+        self._engine = engine
+        self.session = Session(engine)
+
+    def close(self) -> None:
+        self.session.close()
+        self._engine.dispose()
 
     def rows(self, table: Table, **equal: Any) -> list[Any]:
         return list(self.session.execute(select(table).filter_by(**equal)))
 
+    @property
+    def recorded(self) -> list[str]:
+        """The course's assignments that are in the gradebook."""
+        names = {row.name for row in self.rows(tables.assignments)}
+        return sorted(names.intersection(self.course.assignments))
+
     def assignment(self, name: str) -> Any:
         """Its row alone. nbgrader's own object counts every submission when it is loaded."""
         return self.session.execute(select(tables.assignments).filter_by(name=name)).one()
+
+    def open_assignment(self, name: str) -> Any:
+        """Its row, which is added if there is none."""
+        if not self.rows(tables.assignments, name=name):
+            course = self.course.setting("CourseDirectory.course_id", "") or "default_course"
+            if not self.rows(tables.courses, id=course):
+                self.add(tables.courses, [{"id": course}])
+            self.add(tables.assignments, [{"name": name, "course_id": course}])
+        return self.assignment(name)
 
     def rows_among(self, table: Table, **among: Collection[str]) -> list[Any]:
         conditions = (table.c[name].in_(list(values)) for name, values in among.items())

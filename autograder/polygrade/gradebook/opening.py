@@ -25,8 +25,7 @@ class Locked(Exception):
 def open_gradebook(course: Course) -> Iterator[Book]:
     """Commits at the end. Whatever happens before, the file holds whole transactions only."""
     with explaining_errors(course), only_writer(course):
-        book = connect(course)
-        with book.stock:
+        with contextlib.closing(connect(course)) as book:
             yield book
             book.commit()
 
@@ -36,9 +35,7 @@ def connect(course: Course) -> Book:
     engine = create_engine(course.db_url)
     with engine.begin() as connection:
         _bring_up_to_date(course, connection)
-    engine.dispose()
-    course_id = course.setting("CourseDirectory.course_id", "") or "default_course"
-    return Book(course, nbgrader.api.Gradebook(course.db_url, course_id))
+    return Book(course, engine)
 
 
 @contextlib.contextmanager
@@ -80,11 +77,11 @@ def _bring_up_to_date(course: Course, connection: Connection) -> None:
         _refuse_second_gradebook(course)
     if connection.dialect.name == "sqlite":
         connection.exec_driver_sql("BEGIN")  # its driver would commit each table alone
-    if not present:  # Gradebook would do this itself, by running an `alembic` from the PATH
+    nbgrader.api.Base.metadata.create_all(connection)
+    if not present:  # nbgrader would do this by running an `alembic` from the PATH
         from alembic.migration import MigrationContext
         from alembic.script import ScriptDirectory
 
-        nbgrader.api.Base.metadata.create_all(connection)
         scripts = ScriptDirectory(str(Path(nbgrader.api.__file__).with_name("alembic")))
         MigrationContext.configure(connection).stamp(scripts, "head")
     tables.ours.create_all(connection)

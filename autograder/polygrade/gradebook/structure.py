@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 from nbgrader import api
+from sqlalchemy import select
 
 from polygrade.gradebook import tables
 from polygrade.gradebook.book import Book, as_json
@@ -19,9 +20,9 @@ from polygrade.model.marks import Scorecard, mark_key
 
 def sync_assignment(book: Book, compiled: Assignment) -> list[Change]:
     """nbgrader refuses to add or remove cells once there are submissions, so we do it."""
-    if closed_at(book, compiled.name):
+    if closed_at(book, compiled.name) or _is_in_step(book, compiled):
         return []
-    assignment = book.stock.update_or_create_assignment(compiled.name)
+    assignment = book.session.query(api.Assignment).filter_by(name=compiled.name).one()
     stored = {notebook.name: notebook for notebook in assignment.notebooks}
     changes, gone = (
         [],
@@ -38,7 +39,7 @@ def sync_assignment(book: Book, compiled: Assignment) -> list[Change]:
             book.session.add_all(
                 api.SubmittedNotebook(notebook=row, assignment=s) for s in assignment.submissions
             )
-        row.kernelspec = json.dumps(notebook.metadata.get("kernelspec", {}))
+        row.kernelspec = _kernelspec(notebook)
         changes += _sync_cells(book, row, notebook)
     for row in stored.values():
         changes += _sync_cells(book, row, MasterNotebook(row.name, {}, []))
@@ -48,6 +49,33 @@ def sync_assignment(book: Book, compiled: Assignment) -> list[Change]:
     log_changes(book, changes)
     book.commit()
     return changes
+
+
+def _is_in_step(book: Book, compiled: Assignment) -> bool:
+    """From plain rows, since nbgrader's objects take a tenth of a second to prepare."""
+    rows = book.rows(tables.master_notebooks, assignment_id=book.open_assignment(compiled.name).id)
+    if {r.name: r.kernelspec for r in rows} != {n.name: _kernelspec(n) for n in compiled.notebooks}:
+        return False
+    ids = {row.name: row.id for row in rows}
+    wanted = {
+        (ids[notebook.name], cell.grade_id, kind): values
+        for notebook in compiled.notebooks
+        for cell in notebook.cells
+        for kind, values in (_rows_for(cell).items() if cell.grade_id else ())
+    }
+    stored = {}
+    for kind in (api.SourceCell, api.GradeCell, api.TaskCell, api.SolutionCell):
+        table = kind.__mapper__.persist_selectable
+        for row in book.session.execute(select(table)):
+            if row.notebook_id in ids.values():
+                stored[row.notebook_id, row.name, kind] = row._asdict()
+    return stored.keys() == wanted.keys() and all(
+        wanted[key].items() <= stored[key].items() for key in wanted
+    )
+
+
+def _kernelspec(notebook: MasterNotebook) -> str:
+    return json.dumps(notebook.metadata.get("kernelspec", {}))
 
 
 def _renamed_from(master: MasterNotebook, gone: list[Any]) -> Any:

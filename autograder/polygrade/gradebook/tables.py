@@ -6,6 +6,7 @@ from sqlalchemy import Column, DateTime, Float, Integer, MetaData, String, Table
 FORMAT_VERSION = 4
 
 _stock = Base.metadata.tables
+courses = _stock["course"]
 assignments = _stock["assignment"]
 master_notebooks = _stock["notebook"]
 cells = _stock["base_cell"]

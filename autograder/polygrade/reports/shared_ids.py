@@ -3,7 +3,6 @@
 import itertools
 from collections import defaultdict
 
-from polycheck.dealing import plain_id
 from polygrade.model.standing import Standing
 from polygrade.system.terminal import first_few
 
@@ -16,7 +15,11 @@ def shared_ids(standings: list[Standing]) -> dict[str, list[str]]:
     for standing in standings:
         for typed in standing.typed_ids:
             users[typed].append(standing)
-    for standing in standings if users else ():
+    if not users:
+        return {}
+    from polycheck.dealing import plain_id  # loads numpy, which a plain course can do without
+
+    for standing in standings:
         for own in {plain_id(standing.student), plain_id(standing.name)}:
             owners[own].append(standing)
     found = defaultdict(list)

@@ -14,7 +14,7 @@ from polygrade.model.errors import PolygradeError
 
 
 def assignment_row(book: Book, name: str) -> Any:
-    return book.stock.update_or_create_assignment(book.course.require_assignment(name))
+    return book.open_assignment(book.course.require_assignment(name))
 
 
 def changed_policy(

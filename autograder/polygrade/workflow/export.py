@@ -22,10 +22,9 @@ from polygrade.platforms.roster import read_roster
 from polygrade.platforms.sheets import NotInSheet, fill_sheet
 from polygrade.platforms.worksheet import Participant, read_worksheet
 from polygrade.reports.feedback import Questions, feedback_pages
-from polygrade.reports.feedback_notebook import feedback_notebook
 from polygrade.reports.sheets import grades_table, questions_table
 from polygrade.system.files import write_atomically
-from polygrade.workflow.publish import autograded_folder, publish, recorded
+from polygrade.workflow.publish import autograded_folder, publish
 from polygrade.workflow.worksheets import note_teams, note_times
 
 
@@ -47,7 +46,7 @@ def totals(standings: list[Standing]) -> list[Total]:
 
 def export(book: Book, sheet: Path | None, asked: str | None, column: str | None) -> list[Export]:
     course = book.course
-    rolls = {name: Roll(book, name) for name in recorded(book) if asked in (None, name)}
+    rolls = {name: Roll(book, name) for name in book.recorded if asked in (None, name)}
     rolls = {name: roll for name, roll in rolls.items() if roll.authors}
     moved: list[Change] = []
     if sheet and rolls and (worksheet := read_worksheet(sheet)):
@@ -135,7 +134,11 @@ def _pack_feedback(book: Book, made: Export, questions: Questions) -> None:
     def returned(standing: Standing) -> Returned:
         work = autograded_folder(book.course, standing)
         pages = feedback_pages(standing, work, questions)
-        notebook = feedback_notebook(standing, work, questions)
+        notebook = b""
+        if standing.attempt.platform == "canvas":  # the only one that may want it
+            from polygrade.reports.feedback_notebook import feedback_notebook
+
+            notebook = feedback_notebook(standing, work, questions)
         return Returned(standing.student, standing.attempt.origin, pages, notebook)
 
     for stale in made.folder.glob("feedback*.zip"):

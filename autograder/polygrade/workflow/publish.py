@@ -10,7 +10,6 @@ from urllib.parse import quote
 
 from polygrade.course.compile import Catalogue
 from polygrade.course.settings import Course
-from polygrade.gradebook import tables
 from polygrade.gradebook.book import Book, gradebook_id
 from polygrade.gradebook.history import Change
 from polygrade.gradebook.standings import Standings
@@ -24,18 +23,12 @@ from polygrade.system.files import write_atomically
 _TOP_OF_A_PAGE = 1000
 
 
-def recorded(book: Book) -> list[str]:
-    """The course's assignments that are in the gradebook."""
-    names = {row.name for row in book.rows(tables.assignments)}
-    return sorted(names.intersection(book.course.assignments))
-
-
 def publish(
     book: Book, catalogue: Catalogue, moved: list[Change] | None = None
 ) -> dict[str, list[Standing]]:
     """Returns the standings of each assignment that has any. New penalties join `moved`."""
     course, everyone = book.course, {}
-    for name in recorded(book):
+    for name in book.recorded:
         assignment = catalogue.assignments.get(name)
         reader = Standings(book, name, assignment)
         if standings := reader.of():

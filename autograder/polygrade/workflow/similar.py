@@ -15,13 +15,13 @@ from polygrade.reports.similar.reading import read_reference, read_works, what_w
 from polygrade.reports.similar.records import ListedPair
 from polygrade.reports.similar.revision import class_revision
 from polygrade.system.files import write_atomically
-from polygrade.workflow.publish import autograded_folder, recorded, similar_path, write_report
+from polygrade.workflow.publish import autograded_folder, similar_path, write_report
 
 
 def find_similar(book: Book, name: str) -> tuple[Comparison, list[ListedPair]]:
     course = book.course
     assignment = compile_assignment(course, name)
-    standings = Standings(book, name, assignment).of() if name in recorded(book) else []
+    standings = Standings(book, name, assignment).of() if name in book.recorded else []
     if not standings:
         raise PolygradeError(f"Nothing is graded in {name} yet. Run polygrade grade first.")
     given = what_was_given(assignment)

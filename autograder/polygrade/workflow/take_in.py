@@ -24,7 +24,6 @@ from polygrade.platforms.exchange import Exchange
 from polygrade.platforms.placing import Placer
 from polygrade.platforms.roster import read_groups
 from polygrade.platforms.worksheet import read_worksheet
-from polygrade.workflow.publish import recorded
 from polygrade.workflow.request import GradeRequest, Summary
 from polygrade.workflow.worksheets import note_teams, note_times
 
@@ -222,7 +221,7 @@ class Intake:
         )
 
     def _stored_id(self, typed: str, name: str) -> str:
-        author = Roll(self._book, name).find_one(typed) if name in recorded(self._book) else None
+        author = Roll(self._book, name).find_one(typed) if name in self._book.recorded else None
         return author.attempts[0].student if author else typed
 
     def _admits(self, student: str, name: str) -> bool:
