@@ -50,9 +50,14 @@ def _trim_nbgraders_imports() -> None:
     _load_at_first_use("requests")  # for JupyterHub
 
 
-def _load_at_first_use(name: str) -> ModuleType | None:
-    if name not in sys.modules and (spec := importlib.util.find_spec(name)) and spec.loader:
-        spec.loader = importlib.util.LazyLoader(spec.loader)
-        sys.modules[name] = importlib.util.module_from_spec(spec)
-        spec.loader.exec_module(sys.modules[name])
-    return sys.modules.get(name)
+def _load_at_first_use(name: str) -> ModuleType:
+    """importlib's LazyLoader would load it at the first `import`."""
+    stand_in = ModuleType(name)
+
+    def attribute(wanted: str) -> Any:
+        if sys.modules[name] is stand_in:
+            del sys.modules[name]
+        return getattr(importlib.import_module(name), wanted)
+
+    vars(stand_in).update(__getattr__=attribute)
+    return sys.modules.setdefault(name, stand_in)

@@ -24,10 +24,13 @@ class Locked(Exception):
 @contextlib.contextmanager
 def open_gradebook(course: Course) -> Iterator[Book]:
     """Commits at the end. Whatever happens before, the file holds whole transactions only."""
-    with explaining_errors(course), only_writer(course):
-        with contextlib.closing(connect(course)) as book:
-            yield book
-            book.commit()
+    with (
+        explaining_errors(course),
+        only_writer(course),
+        contextlib.closing(connect(course)) as book,
+    ):
+        yield book
+        book.commit()
 
 
 def connect(course: Course) -> Book:

@@ -104,7 +104,8 @@ def course_files(folder: Path, prefix: str = "") -> dict[str, Path]:
     found = {}
     for place, folders, names in os.walk(folder, followlinks=True):
         folders[:] = set(folders) - CLUTTER
-        for path in (Path(place, name) for name in set(names) - CLUTTER):
-            if path.is_file():
-                found[prefix + path.relative_to(folder).as_posix()] = path
+        within = "".join(f"{part}/" for part in Path(place).relative_to(folder).parts)
+        for name in set(names) - CLUTTER:
+            if (path := Path(place, name)).is_file():
+                found[prefix + within + name] = path
     return dict(sorted(found.items()))

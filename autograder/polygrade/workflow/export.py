@@ -21,10 +21,10 @@ from polygrade.platforms.returns import feedback_zip, goes_by_hand, may_be_teams
 from polygrade.platforms.roster import read_roster
 from polygrade.platforms.sheets import NotInSheet, fill_sheet
 from polygrade.platforms.worksheet import Participant, read_worksheet
-from polygrade.reports.feedback import Questions, feedback_pages
+from polygrade.reports.feedback import Questions
 from polygrade.reports.sheets import grades_table, questions_table
 from polygrade.system.files import write_atomically
-from polygrade.workflow.publish import autograded_folder, publish
+from polygrade.workflow.publish import autograded_folder, feedback_folder, publish
 from polygrade.workflow.worksheets import note_teams, note_times
 
 
@@ -133,7 +133,8 @@ def _fill(book: Book, sheet: Path, column: str | None, made: list[Export]) -> No
 def _pack_feedback(book: Book, made: Export, questions: Questions) -> None:
     def returned(standing: Standing) -> Returned:
         work = autograded_folder(book.course, standing)
-        pages = feedback_pages(standing, work, questions)
+        published = feedback_folder(book.course, standing)
+        pages = {f"{n}.html": (published / f"{n}.html").read_bytes() for n in standing.notebooks}
         notebook = b""
         if standing.attempt.platform == "canvas":  # the only one that may want it
             from polygrade.reports.feedback_notebook import feedback_notebook

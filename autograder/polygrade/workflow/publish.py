@@ -70,6 +70,10 @@ def autograded_folder(course: Course, standing: Standing) -> Path:
     return course.autograded / gradebook_id(standing.attempt.student) / standing.assignment
 
 
+def feedback_folder(course: Course, standing: Standing) -> Path:
+    return course.feedback / standing.student / standing.assignment
+
+
 def _links(course: Course, standings: list[Standing]) -> dict[str, Links]:
     """By student. They are relative, so that they hold when the course's folder moves."""
     feedback, submitted = (
@@ -98,7 +102,7 @@ def remove_team_pages(course: Course, standings: list[Standing]) -> None:
 
 def write_feedback(course: Course, standings: list[Standing], questions: Questions) -> None:
     for standing in standings:
-        folder = course.feedback / standing.student / standing.assignment
+        folder = feedback_folder(course, standing)
         work = autograded_folder(course, standing)
         wanted = revision(standing, work, questions).encode()
         if not all(wanted in _top(folder / f"{name}.html") for name in standing.notebooks):
