@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from benchmarks import command_rows, marking, own_rows, peer_rows, site_rows
+from benchmarks import command_rows, marking, mix_rows, own_rows, peer_rows, site_rows
 from benchmarks.bench import Bench
 from benchmarks.classes import positive
 from benchmarks.levels import LEVELS
@@ -19,11 +19,13 @@ from polygrade import PACKAGE, TEMPLATE
 
 ROWS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "plain": peer_rows.plain,
+    "mix": mix_rows.mix,
     **{short: partial(peer_rows.level, name) for short, name in LEVELS.items()},
     "regrade": own_rows.regrade,
     "cold": peer_rows.cold,
     "help": peer_rows.help_text,
     "commands": command_rows.commands,
+    "term": command_rows.term,
     "scale": own_rows.scale,
     "loops": own_rows.loops,
     "site": site_rows.site,

@@ -9,9 +9,8 @@ from pathlib import Path
 from benchmarks.bench import Bench
 from benchmarks.cohort import Cohort
 from benchmarks.graders import ours
-from benchmarks.levels import LEVELS
+from benchmarks.levels import LEVELS, level_class
 from benchmarks.marks import Invalid, Marks, check_marks
-from benchmarks.plain import plain_cohort
 from benchmarks.processes import POLYGRADE, run, timed
 from benchmarks.table import Row
 from polygrade.course.compile import compile_assignment
@@ -37,9 +36,19 @@ def commands(bench: Bench) -> Iterator[Row]:
         yield _row(f"build, {size}", None, "build", *levels, "--course", course)
     for size, levels in sizes.items():
         yield _row(f"verify, {size}", None, "verify", *levels, "--course", course)
+    yield _row(
+        "export --gradescope, all levels", None, "export", "--gradescope", "--course", course
+    )
     yield from _self_checks(Course.load(course))
-    cohort = plain_cohort(bench.folder("plain"), bench.students)
-    for students in sorted({1, bench.students}):
+    empty = bench.folder("empty")
+    yield _row("init --empty", None, "init", empty, "--empty")
+    yield _row("new", None, "new", "week1", "--course", empty)
+
+
+def term(bench: Bench) -> Iterator[Row]:
+    """What an instructor runs after grading: for one student, a class, and ten times as many."""
+    cohort = level_class(bench.folder("course"), LEVELS["level2"], 10 * bench.students).cohort
+    for students in sorted({1, bench.students, 10 * bench.students}):
         yield from _after_grading(cohort.first(students), bench.folder("ours"))
 
 
@@ -78,7 +87,7 @@ def _self_check(course: Course, exercises: int, script: str) -> Row:
 
 
 def _after_grading(cohort: Cohort, course: Path) -> Iterator[Row]:
-    ours(cohort, course)
+    yield Row("commands: grade", len(cohort.students), f"{ours(cohort, course).seconds:.2f}")
     shutil.rmtree(course / "reports")
     column = f"{cohort.assignment} [Total Pts: {sum(cohort.points.values()):g} Score] |1"
     sheet, size = course / "sheet.csv", len(cohort.students)
@@ -94,4 +103,13 @@ def _after_grading(cohort: Cohort, course: Path) -> Iterator[Row]:
     if not any(course.glob("reports/*.html")):
         raise Invalid("export wrote no report")
     yield export
-    yield _row("show", size, "show", cohort.students[-1].id, "--course", course)
+    student, name = cohort.students[-1].id, cohort.assignment
+    for title, *arguments in [
+        ("grade, with nothing new", "grade"),
+        ("show", "show", student),
+        ("similar", "similar", name),
+        ("deadline", "deadline", name, "2027-03-01 17:00"),
+        ("extend", "extend", name, student, "--days", "2"),
+        ("close", "close", name),
+    ]:
+        yield _row(title, size, *arguments, "--course", course)

@@ -21,7 +21,7 @@ def ours(cohort: Cohort, folder: Path) -> Grading:
 
 def ours_in_place(cohort: Cohort, course: Path) -> Grading:
     seconds = timed(lambda: run(POLYGRADE, "grade", cwd=course))
-    marks = _results(cohort, course)
+    marks = results(cohort, course)
     check_marks("polygrade", marks, cohort.fair_marks)
     return Grading(seconds, marks)
 
@@ -41,10 +41,10 @@ def stock(cohort: Cohort, folder: Path, processes: int = 1) -> Grading:
             list(pool.map(grade_share, range(min(processes, len(ids)))))
         run(NBGRADER, "export", cwd=course)
 
-    return Grading(timed(grade), _results(cohort, course))
+    return Grading(timed(grade), results(cohort, course))
 
 
-def _results(cohort: Cohort, course: Path) -> Marks:
+def results(cohort: Cohort, course: Path) -> Marks:
     """The automatic marks, once it is clear that everyone has feedback and a row in the sheet."""
     sheet = (course / "grades.csv").read_text(encoding="utf-8")
     for student in cohort.students:

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from benchmarks.outline import Outline, Problem, Ungraded
-from benchmarks.plain import FIT_FIGURE, IMPORTS, PLAIN, PROBLEMS
+from benchmarks.plain import FIT_FIGURE, IMPORTS, PLAIN, PROBLEMS, RESIDUAL_FIGURE
 
 _PYTHON = [
     Problem(
@@ -177,6 +177,14 @@ plt.title("Where 20,000 walks end")
 plt.show()"""
 
 
+_GIVEN_FIGURES = [
+    FIT_FIGURE.source.replace("draft", "0").replace(
+        "np.polyval(np.polyfit(x, y, 1), x)", "predict(1, 2, x)"
+    ),
+    RESIDUAL_FIGURE.source.replace("y - line", "y - 1 - 2 * x"),
+]
+
+
 def _lakes(rows: int) -> dict[str, bytes]:
     rng, table = np.random.default_rng(0), io.BytesIO()
     depth = rng.normal(10, 2, rows)
@@ -188,6 +196,7 @@ def _lakes(rows: int) -> dict[str, bytes]:
 
 MIX = {
     "plain": PLAIN,
+    "given-figures": Outline("fits", [[IMPORTS, *PROBLEMS, *_GIVEN_FIGURES]]),
     "python": Outline("python", [[*_PYTHON]]),
     "figures": Outline(
         "fields", [[IMPORTS, _WAVES, *PROBLEMS[:2], _POTENTIAL, _CONTOURS, _PANELS]]

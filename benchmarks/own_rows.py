@@ -1,13 +1,16 @@
 """The rows that compare polygrade with itself: again, ten times as many, and with endless loops."""
 
 import math
+import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from benchmarks.bench import Bench
 from benchmarks.cohort import Cohort, Student
-from benchmarks.graders import ours, ours_in_place
+from benchmarks.graders import ours, ours_in_place, results
 from benchmarks.levels import LEVELS, level_class
+from benchmarks.marks import check_marks
 from benchmarks.plain import plain_cohort
 from benchmarks.processes import CORES, memory_samples
 from benchmarks.table import Row, speed_up
@@ -69,7 +72,26 @@ def loops(bench: Bench) -> Iterator[Row]:
     students = cohort.students.copy()
     looping = students[::10] = [stuck(student) for student in students[::10]]
     without = ours(cohort, bench.folder("ours")).seconds
-    seconds = ours(replace(cohort, students=students), bench.folder("loops")).seconds
+    course = bench.folder("loops")
+    others = replace(cohort, students=[s for s in students if s not in looping])
+    with_loops = replace(cohort, students=students)
+    with_loops.lay_out(course)
+    with ThreadPoolExecutor(1) as pool:
+        start, whole = time.perf_counter(), pool.submit(ours_in_place, with_loops, course)
+        while not whole.done() and not (course / "grades.csv").exists():
+            time.sleep(0.02)
+        early = time.perf_counter() - start
+        check_marks("polygrade", results(others, course), others.fair_marks)
+        seconds = whole.result().seconds
+    yield Row(
+        "loops: the marks and feedback of everyone else",
+        len(others.students),
+        f"{early:.2f}",
+        f"{without:.2f} (ours without loops)",
+        f"{early / without:.2f}x",
+        "at most 1.5x",
+        early <= 1.5 * without,
+    )
     limit = Course.load(cohort.course).limits().seconds
     limits = (seconds - without) / limit / math.ceil(len(looping) / CORES)
     yield Row(

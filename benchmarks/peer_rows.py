@@ -46,26 +46,35 @@ def _against(
     least: float | None,
     processes: int = 1,
 ) -> Row:
+    seconds, note = peer_estimate(bench, peer, cohort, our, processes)
+    return speed_up(name, bench.students, our.seconds, seconds, least, note)
+
+
+def peer_estimate(
+    bench: Bench, peer: Peer, cohort: Cohort, our: Grading, processes: int = 1
+) -> tuple[float, str]:
+    """The peer's time for the whole class, and a note if that was scaled."""
+
     def seconds(students: int) -> float:
         return _peer_seconds(bench, peer, cohort.first(students), our)
 
     # Start-up is timed with one student to a process, and a slope needs a second round.
     sample = max(bench.peer_students, 2 * processes)
     if sample >= bench.students:
-        return speed_up(name, bench.students, our.seconds, seconds(bench.students), least)
+        return seconds(bench.students), ""
     start, measured = seconds(processes), seconds(sample)
     estimate = scaled(processes, start, sample, measured, bench.students)
     note = (
         f" (scaled, not measured: {sample} students took {measured:.2f} and {processes} took "
         f"{start:.2f}; start-up counted once)"
     )
-    return speed_up(name, bench.students, our.seconds, estimate, least, note)
+    return estimate, note
 
 
 def plain(bench: Bench) -> Iterator[Row]:
     cohort = plain_cohort(bench.folder("plain"), bench.students)
     our = ours(cohort, bench.folder("ours"))
-    yield _against(bench, "plain: stock nbgrader", stock, cohort, our, 20)
+    yield _against(bench, "plain: stock nbgrader", stock, cohort, our, 40)
     split = partial(stock, processes=CORES)
     yield _against(bench, "plain: stock on all cores", split, cohort, our, 10, CORES)
     name = "plain: Otter on all cores"

@@ -62,7 +62,7 @@ plt.title("A straight line")
 plt.legend()
 plt.show()""",
 )
-_RESIDUAL_FIGURE = Ungraded(
+RESIDUAL_FIGURE = Ungraded(
     "residual_figure",
     """plt.scatter(x, y - line, label="residuals")
 plt.axhline(0, label="a perfect fit")
@@ -73,5 +73,5 @@ plt.legend()
 plt.show()""",
 )
 
-PLAIN = Outline("lines", [[IMPORTS, *PROBLEMS, FIT_FIGURE, _RESIDUAL_FIGURE]])
+PLAIN = Outline("lines", [[IMPORTS, *PROBLEMS, FIT_FIGURE, RESIDUAL_FIGURE]])
 plain_cohort = PLAIN.cohort

@@ -4,27 +4,25 @@ import contextlib
 import functools
 import math
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-
-from msgspec.structs import replace
 
 from polygrade.grader.autograded import autograded_notebook, safe_cells
 from polygrade.grader.execute import Execution
-from polygrade.grader.head_starts import HeadStarts
 from polygrade.grader.identify import Identifier
 from polygrade.grader.images import LinkedImages
 from polygrade.grader.judge.suite import Suite
 from polygrade.grader.kernels import Kernels
 from polygrade.grader.notebook_run import NotebookRun
+from polygrade.grader.notebooks import Notebooks
 from polygrade.grader.own_numbers import Dealer, OwnNumbers
-from polygrade.grader.repair import Placed, rebuild
+from polygrade.grader.repair import rebuild
 from polygrade.grader.scoring import mark_notebook
 from polygrade.grader.traces import traces_in, without_questions
 from polygrade.grader.ungraded import placeholder_notebook, ungraded, uniform_marks
 from polygrade.grader.uploads import Sorted, sort_submission, with_zips_opened
 from polygrade.grader.waiting import Excuses
-from polygrade.model.assignment import Assignment, MasterNotebook
+from polygrade.model.assignment import Assignment
 from polygrade.model.errors import Unreadable
 from polygrade.model.marks import (
     Concern,
@@ -35,9 +33,7 @@ from polygrade.model.marks import (
     Verdict,
     unreadable_verdict,
 )
-from polygrade.sandbox import wire
 from polygrade.sandbox.launch import Server, server_settings
-from polygrade.sandbox.session import CellRun
 from polygrade.sandbox.settings import Sandbox
 
 
@@ -82,7 +78,7 @@ class Bench:
 
     def _close_grader(self) -> None:
         if self._grader:
-            self._grader.head_starts.close()
+            self._grader.notebooks.close()
 
 
 class _Grader:
@@ -94,21 +90,19 @@ class _Grader:
         if assignment.checks:
             self._suite = Suite(assignment)
             self._dealer = Dealer(assignment.checks, self._suite)
-        self.head_starts = HeadStarts(assignment)
         self._excuses = Excuses(assignment.surroundings, assignment.name)
-        self._lanes = {n.name: kernels.lane_for(assignment, n.kernel) for n in assignment.notebooks}
+        self.notebooks = Notebooks(assignment, kernels, self._suite)
 
     def grade(
         self, files: dict[str, Path], seed: str, known_as: Sequence[str], patience: float
     ) -> Graded:
         if self._suite:
             self._suite.use_seed(seed)
-        lanes = [kernel.lane for kernel in self._lanes.values()]
-        for lane in lanes + self.head_starts.lanes:
+        for lane in self.notebooks.lanes:
             lane.killed_from_outside = False
         graded = self._grade(files, known_as, patience)
         # The system may have killed the child for reasons of its own. Twice is the student's doing.
-        was_killed = any(lane.killed_from_outside for lane in lanes + self.head_starts.lanes)
+        was_killed = any(lane.killed_from_outside for lane in self.notebooks.lanes)
         return self._grade(files, known_as, patience) if was_killed else graded
 
     def _grade(self, files: dict[str, Path], known_as: Sequence[str], patience: float) -> Graded:
@@ -135,11 +129,10 @@ class _Grader:
                 notes += [Note(Concern.REPAIRED, where + repair) for repair in repairs]
         marks, notebooks, unanswered = {}, {}, list[tuple[str, str]]()
 
-        def judge(
-            master: MasterNotebook, run: NotebookRun, execution: Execution, images: LinkedImages
-        ) -> None:
-            name, placed = master.name, run.placed
-            verdicts = run.judge(execution, functools.partial(self._solved, name), self._excuses)
+        def judge(run: NotebookRun, execution: Execution, images: LinkedImages) -> None:
+            master, name, placed = run.master, run.master.name, run.placed
+            solved = functools.partial(self.notebooks.solved, name)
+            verdicts = run.judge(execution, solved, self._excuses)
             if numbers:
                 places = {placed[position].cell.grade_id: position for position in verdicts}
                 settled = numbers.settle({exercise: verdicts[p] for exercise, p in places.items()})
@@ -163,7 +156,7 @@ class _Grader:
             notes.extend(more)
 
         with numbers.in_use() if numbers else contextlib.nullcontext():
-            self._run(rebuilt, found.helpers, judge, patience)
+            self.notebooks.run(rebuilt, found.helpers, judge, patience)
         for master in (master for master in masters if master.name not in rebuilt):
             verdict = unreadable_verdict("; ".join(found.problems))
             if not found.problems:
@@ -176,67 +169,3 @@ class _Grader:
         sandbox = self._server.settings.sandbox
         ids = numbers.typed_ids if numbers else []
         return Graded(Scorecard(in_order, notes, unanswered, sandbox, ids), notebooks)
-
-    def _run(
-        self,
-        rebuilt: dict[str, list[Placed]],
-        helpers: dict[str, Path],
-        then: Callable[[MasterNotebook, NotebookRun, Execution, LinkedImages], None],
-        patience: float = math.inf,
-    ) -> None:
-        """Run the notebooks in order. Each sees the files that the last one left."""
-        inputs = at_first = self._inputs(helpers)
-        handed_in = [master for master in self.assignment.notebooks if master.name in rebuilt]
-        with contextlib.ExitStack() as folders:
-            for master in handed_in:
-                lane = self._lanes[master.name]
-                run = NotebookRun(
-                    master,
-                    rebuilt[master.name],
-                    lane,
-                    inputs,
-                    self._suite,
-                    self.head_starts,
-                    patience,
-                )
-                execution, session = run.execute(folders, {})
-                written = session.files_left if session.workspace else dict
-                then(master, run, execution, LinkedImages(at_first, written))
-                if session.workspace and master is not handed_in[-1]:
-                    inputs = session.files_left()
-
-    def _inputs(self, helpers: dict[str, Path]) -> dict[str, Path]:
-        given = {name: Path(path) for name, path in self.assignment.given.items()}
-        places = {*given, *(str(folder) for name in given for folder in Path(name).parents)}
-        # A student's file or folder must not take the place of one of the instructor's.
-        fitting = {
-            name: path
-            for name, path in helpers.items()
-            if name not in places and not given.keys() & map(str, Path(name).parents)
-        }
-        edited = {n: helpers[n] for n in self.assignment.students_to_edit if n in helpers}
-        return fitting | given | edited
-
-    def _solved(self, notebook: str, grade_id: str) -> CellRun:
-        """How a test cell fares with the instructor's own solution, in the same sandbox."""
-        return self._solved_runs.get((notebook, grade_id), CellRun(wire.CellRan(0, []), None))
-
-    @functools.cached_property
-    def _solved_runs(self) -> dict[tuple[str, str], CellRun]:
-        runs = {}
-
-        def keep(master: MasterNotebook, run: NotebookRun, execution: Execution, _: object) -> None:
-            for position, cell_run in execution.runs.items():
-                runs[master.name, run.placed[position].cell.grade_id] = cell_run
-
-        self._run(
-            {master.name: _solved_cells(master) for master in self.assignment.notebooks}, {}, keep
-        )
-        return runs
-
-
-def _solved_cells(master: MasterNotebook) -> list[Placed]:
-    return [
-        Placed(replace(cell.released, source=cell.right_answer), cell, index, cell.is_answer)
-        for index, cell in enumerate(master.cells)
-    ]

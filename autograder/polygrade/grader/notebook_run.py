@@ -14,6 +14,7 @@ from polygrade.grader.execute import Execution, execute
 from polygrade.grader.head_starts import HeadStarts
 from polygrade.grader.judge.suite import Suite
 from polygrade.grader.kernels import KernelLane
+from polygrade.grader.known_figures import KnownFigures
 from polygrade.grader.opening import opening_of
 from polygrade.grader.repair import Placed
 from polygrade.grader.verdicts import Reference, judge_tests
@@ -33,6 +34,7 @@ class NotebookRun:
     suite: Suite | None
     head_starts: HeadStarts
     patience: float
+    figures: KnownFigures | None  # None for the run that is to make them known
 
     def execute(
         self, folders: contextlib.ExitStack, corrections: Mapping[int, Correction]
@@ -44,6 +46,7 @@ class NotebookRun:
         lane = self.head_starts.lane_for(self.kernel.lane, cells, code, self.inputs)
         for with_demos in (False, True):
             session = folders.enter_context(Session(lane, self.inputs, self.patience, cells))
+            session.figures = self.figures.seals_for(code) if self.figures else []
             execution = execute(
                 self.placed, session, self.suite, self.master.skip_tag, corrections, with_demos
             )
@@ -56,6 +59,8 @@ class NotebookRun:
             run.ran.is_clean and not run.stopped for run in (execution.runs[p] for p in opening)
         ):
             self.head_starts.ran_cleanly(cells, self.inputs)
+        if self.figures:
+            self.figures.fill_in(execution.runs.values())
         return execution, session
 
     def judge(

@@ -1,6 +1,7 @@
-"""The libraries that are slow to import and safe to fork."""
+"""The libraries that the grader knows: those that are slow to import, and safe to fork."""
 
 import re
+import sys
 from collections.abc import Collection
 
 # What is loaded for a student who names any part of one. Their own text never chooses a module,
@@ -19,7 +20,14 @@ _PARTS = {
     "nose": "nose.tools",
     "networkx": "networkx",
 }
+_PLOTTING = "IPython cycler dateutil matplotlib mpl_toolkits numpy pylab"
+_FAMILIAR = {*sys.stdlib_module_names, *_PARTS, *_PLOTTING.split()} - {"__main__"}
 _IMPORT = re.compile(rf"(?:import|from) ((?:{'|'.join(_PARTS)})\b[\w.]*)")
+
+
+def is_familiar(module: str) -> bool:
+    """Whether it is Python's own, or a library that does the same in every notebook."""
+    return module.partition(".")[0] in _FAMILIAR
 
 
 def slow_imports(text: str) -> set[str]:

@@ -39,6 +39,7 @@ class Session:
     ) -> None:
         """Code that outlasts `patience` raises SetAside, unless it is of the `opening`."""
         self.is_set_aside = False
+        self.figures: list[str] | None = None  # as in wire.RunCell
         self._patience = patience
         self._opening = opening
         self.limits = lane.limits
@@ -81,7 +82,7 @@ class Session:
             return dict(self._inputs)  # the notebook made its own folder unreadable
 
     def run_cell(self, source: str, role: wire.CellRole = wire.CellRole.STUDENT) -> CellRun:
-        request = wire.RunCell(new_ticket(), source, role)
+        request = wire.RunCell(new_ticket(), source, role, self.figures)
         ran, stopped = self.ask(request, Meter(self.limits))
         if ran and (not stopped or role is wire.CellRole.STUDENT):
             self._history.append((source, role))

@@ -52,6 +52,7 @@ class ZMQInteractiveShell(zmqshell.ZMQInteractiveShell):
     outputs: Outputs
     lineage: Lineage
     lookout: Lookout | None = None
+    known_figures: list[str] | None = None
 
     @classmethod
     def start(cls) -> "Shell":
@@ -98,6 +99,7 @@ class ZMQInteractiveShell(zmqshell.ZMQInteractiveShell):
 
     def run(self, request: RunCell) -> CellRan:
         self._begin_cell(request.role)
+        self.known_figures = request.figures
         self.last_execution_result = ExecutionResult(None)
         self._run_in_loop(request.source)
         result = self.last_execution_result

@@ -1,5 +1,6 @@
 """The messages between the grader and a child. Whatever a child sends is hostile input."""
 
+import hashlib
 from enum import StrEnum
 from typing import Any, Literal
 
@@ -29,6 +30,9 @@ class RunCell(Struct, tag=True):
     ticket: int
     source: str
     role: CellRole
+    # With these, each picture has its figure's digest and a colon before it. It is left out if
+    # the digest's seal is here, and a seal does not give the digest away.
+    figures: list[str] | None = None
 
 
 class CallFunction(Struct, tag=True):
@@ -121,6 +125,10 @@ Reply = CellRan | Answered | Borrow
 
 _replies = msgpack.Decoder(Reply)
 requests = msgpack.Decoder(Request | Loan)
+
+
+def seal(figure_digest: str) -> str:
+    return hashlib.sha256(figure_digest.encode()).hexdigest()
 
 
 def frame(message: Struct) -> bytes:
