@@ -70,8 +70,11 @@ def attention(standings: list[Standing]) -> dict[Concern, list[Entry]]:
         texts = defaultdict(list)
         if standing.student in shared:
             texts[Concern.SHARED_ID] = shared[standing.student]
+        open_notes = [note for note in standing.notes if not _is_settled(note, standing.lines)]
+        has_fault = any(note.kind is Concern.FAULT for note in open_notes)
         for note in standing.notes:
-            if not _is_settled(note, standing.lines):
+            # That earlier marks still stand is no help without the fault's cause.
+            if note in open_notes or (has_fault and note.kind is Concern.FAULT):
                 texts[note.kind].append(note.text)
         unmarked = [m.title for m in standing.lines if m.score is None and not m.verdict.obstacle]
         if unmarked and not (_NOT_GRADED.keys() & texts.keys()):

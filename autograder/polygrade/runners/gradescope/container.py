@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from polygrade.grader.ungraded import after_fault, ungraded
 from polygrade.model.assignment import Assignment
-from polygrade.model.marks import Concern, Outcome, Scorecard, Verdict, fault_verdict
+from polygrade.model.marks import Concern, Mark, Outcome, Scorecard, Verdict, fault_verdict
 from polygrade.model.obstacles import what_happened
 from polygrade.runners.bundle import unpacked
 from polygrade.runners.gradescope.report import results_json
@@ -69,6 +69,14 @@ def _known_as(root: Path) -> tuple[str, ...]:
     return ()
 
 
+def _unless_for_memory(mark: Mark) -> Mark:
+    """The same code may pass within the course's own limit."""
+    if mark.verdict.outcome is not Outcome.OUT_OF_MEMORY:
+        return mark
+    verdict = fault_verdict(f"this container is small. {mark.verdict.message}")
+    return replace(mark, score=None, verdict=verdict)
+
+
 def _grade_submission(root: Path, assignment: Assignment) -> None:
     settings = msgspec.json.decode((root / "source" / SETTINGS_FILE).read_bytes(), type=Settings)
 
@@ -95,6 +103,8 @@ def _grade_submission(root: Path, assignment: Assignment) -> None:
         traceback.print_exc()
         result = after_fault(assignment, error).scorecard
     signal.setitimer(signal.ITIMER_REAL, 0)
+    if settings.is_short_of_memory(assignment.limits):
+        result = replace(result, marks=[*map(_unless_for_memory, result.marks)])
     write(result)
     for note in result.notes:  # only instructors see this output
         say(f"{note.kind}: {note.text}")

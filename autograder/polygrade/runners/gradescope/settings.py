@@ -23,5 +23,9 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
         """The rest is for the container's start, and for writing the results."""
         return 0.9 * 60 * self.minutes
 
+    def is_short_of_memory(self, limits: RunLimits) -> bool:
+        """Whether the container, and not the course, has set the limit on a student's memory."""
+        return limits.memory_mb >= self.memory_mb - _GRADERS_OWN_MB
+
     def fitted(self, limits: RunLimits) -> RunLimits:
         return replace(limits, memory_mb=min(limits.memory_mb, self.memory_mb - _GRADERS_OWN_MB))
