@@ -9,7 +9,8 @@ import numpy as np
 from . import patterns, related
 from .crashes import OPEN
 from .inquiry import Explanation, Inquiry, Slip
-from .lesser import DETAILS, crash_of, lesser_slips, second_slips
+from .lesser import crash_of, lesser_slips, second_slips
+from .problems import DETAILS
 from .suspects import Match, Suspect, alike, exact_match, is_beyond_chance, loose_match
 
 _Step = Callable[[Inquiry], Explanation | None]

@@ -35,10 +35,10 @@ def try_function(name: str, exercise: dict[str, Any], function: Any) -> Finding:
     finding = judge_trials(
         Inquiry(
             name,
-            exercise.get("parameters", ()),
+            exercise["parameters"],
             trials,
             [suspect(mistake) for mistake in exercise["mistakes"]],
-            lambda: map(suspect, exercise.get("slips", ())),
+            lambda: map(suspect, exercise["slips"]),
         )
     )
     if finding.outcome != "passed":

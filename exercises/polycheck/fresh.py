@@ -5,10 +5,11 @@ import sys
 from . import views
 from .findings import DONE
 from .locate import find_saved
+from .output import without_output
 from .public import frozen_level, levels
 from .replay import replay
 from .saved import Saved, has_code
-from .selfcheck import being_graded, examine, is_unattended, quietly, stoppable
+from .selfcheck import being_graded, examine, is_unattended, stoppable
 
 _NOT_FOUND = (
     "The saved notebook was not found or cannot be read, so nothing was checked. Save it, or give "
@@ -26,7 +27,7 @@ def progress(level: str) -> None:
         if saved and not exercises.keys() & namespace.keys():  # as after a restart
             outcomes, where = replay(saved, level).outcomes, f" in {saved.name}"
         else:
-            with quietly():
+            with without_output():
                 here = (name for name in exercises if name in namespace)
                 outcomes, where = {n: examine(n, exercises, namespace).outcome for n in here}, ""
         views.show_progress(level, outcomes | (saved.written_outcomes() if saved else {}), where)

@@ -4,15 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from .crashes import cause_of
 from .inquiry import Inquiry, Slip
+from .problems import DETAILS
 from .suspects import Match, Suspect, alike, detail_of, exact_match, gives_nothing, shows
 from .trials import Trial
 from .typical import smallest_failure
-
-DETAILS = {
-    "container": ("wrong_container", "The result is not of the type that the statement asks for."),
-    "dtype": ("integer_result", "The array holds integers, and must hold floats."),
-    "changed": ("changes_argument", "The function changes an argument that it should leave alone."),
-}
 
 
 def second_slips(inquiry: Inquiry, match: Match) -> Iterator[Slip]:

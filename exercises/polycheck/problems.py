@@ -8,6 +8,13 @@ from .rules import Rules
 from .showing import label_text, show
 from .values import EnumMember, Opaque, Record, Sparse, Table
 
+# The kinds of problem that leave the values right, each with the name and the hint of its slip.
+DETAILS = {
+    "container": ("wrong_container", "The result is not of the type that the statement asks for."),
+    "dtype": ("integer_result", "The array holds integers, and must hold floats."),
+    "changed": ("changes_argument", "The function changes an argument that it should leave alone."),
+}
+
 
 class Problem(NamedTuple):
     kind: str

@@ -59,9 +59,8 @@ def by_relation_where_wrong(inquiry: Inquiry) -> Explanation | None:
         *relations.roundings(),
         *fitted,
     ):
-        if relation.name.endswith(
-            ("_only", "_flattened")
-        ):  # which a result of one item always seems to be
+        # A result of one item always seems to be one of these.
+        if relation.name.endswith(("_only", "_flattened")):
             continue
         if _proof(narrowed, [relation], is_one_enough=relation.is_telling_at_once):
             hint = (

@@ -14,7 +14,7 @@ from typing import Any
 from .carried import library_folder, notebook_folder
 from .findings import DONE
 from .public import frozen_level
-from .saved import CARRIED, Saved, SavedCell, defined_in, has_code
+from .saved import CARRIED, Saved, SavedCell, defined_in, functions_in, has_code
 
 _START_SECONDS, _GRACE_SECONDS, _MOST_RUNS = 120, 3, 8
 _START = "import sys; sys.path[:0] = sys.argv[2:]; from polycheck.rehearsal import main; main()"
@@ -93,11 +93,7 @@ def _steps(cells: list[SavedCell], level: dict[str, Any]) -> list[Step]:
     # A function that is corrected further down counts. One that is first written there does not.
     below = {name: set().union(*defines[at + 1 :]) for at, names in due.items() for name in names}
     above = {name: set().union(*defines[: at + 1]) for at, names in due.items() for name in names}
-    functions = set(
-        re.findall(
-            r"^(?:def|class) +(\w+)", "\n".join(c.source for c in code if not c.is_as_given), re.M
-        )
-    )
+    functions = functions_in("\n".join(cell.source for cell in code if not cell.is_as_given))
     corrected = [
         name
         for name, exercise in level["exercises"].items()

@@ -30,6 +30,10 @@ def defined_in(source: str) -> set[str]:
     return {function or value for function, value in _DEFINED.findall(source)}
 
 
+def functions_in(source: str) -> set[str]:
+    return {function for function, _ in _DEFINED.findall(source) if function}
+
+
 def has_code(source: str) -> bool:
     """A test cell whose tests are all hidden has none."""
     return any(line.strip()[:1] not in ("", "#") for line in source.splitlines())
@@ -152,7 +156,7 @@ class Saved:
     def unsaved(self) -> list[str]:
         """The answers and functions whose last run in this kernel is not what the file holds."""
         graded = {name for name, exercise in self._level["exercises"].items() if exercise["graded"]}
-        wanted = graded | set(re.findall(r"^(?:def|class) +(\w+)", self._code, re.MULTILINE))
+        wanted = graded | functions_in(self._code)
         last_run = {
             name: source for source in typed_so_far() for name in defined_in(source) & wanted
         }

@@ -1,7 +1,6 @@
 """What a student calls from a notebook cell."""
 
 import contextlib
-import io
 import itertools
 import os
 import sys
@@ -11,6 +10,7 @@ from typing import Any
 
 from . import room, views
 from .findings import DONE, Finding
+from .output import without_output
 from .public import judge, level_of
 
 GRADING, REHEARSING = "POLYGRADE_GRADING", "POLYCHECK_REHEARSING"
@@ -32,12 +32,6 @@ def stoppable() -> Iterator[None]:
         yield
     except KeyboardInterrupt:
         print("The check was stopped. If it took long, look for a loop that never ends.")
-
-
-@contextlib.contextmanager
-def quietly() -> Iterator[None]:
-    with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
-        yield
 
 
 def check(name: str) -> None:
@@ -68,7 +62,7 @@ def passes(name: str) -> bool:
         return False
     namespace = sys._getframe(1).f_globals
     done = False
-    with stoppable(), quietly():
+    with stoppable(), without_output():
         done = judge(name, level_of(name, namespace)[name], namespace).outcome in DONE
     if not done:
         print(f"This cell uses your {name}. Run it again once that passes its check.")
@@ -82,7 +76,7 @@ def examine(name: str, exercises: dict[str, Any], namespace: dict[str, Any]) -> 
         return finding
     called = _names_in(getattr(namespace[name], "__code__", None))
     for helper in itertools.takewhile(lambda other: other != name, exercises):
-        with quietly():
+        with without_output():
             if helper in called and judge(helper, exercises[helper], namespace).outcome not in DONE:
                 message = (
                     f"This calls your `{helper}`, which does not pass yet. Fix that one first."

@@ -9,9 +9,10 @@ import numpy as np
 from .arrays import as_numbers, without_labels
 from .calls import Observed
 from .compare import difference
+from .problems import DETAILS
 from .rules import Rules
 from .trials import Trial
-from .typical import DETAILS, is_special_case, problem_kind
+from .typical import is_special_case, problem_kind
 
 Behaviour = Callable[[Trial], Observed]
 

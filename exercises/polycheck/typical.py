@@ -8,12 +8,12 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from .arrays import is_number
+from .problems import DETAILS
 from .showing import show
 from .trials import Trial
 from .unpacking import unpack
 from .values import Table
 
-DETAILS = ("container", "dtype", "changed")
 _READABLE = 60  # numbers in an input that someone can still follow by hand
 _unpacked: WeakKeyDictionary[Trial, tuple[Any, ...]] = WeakKeyDictionary()
 

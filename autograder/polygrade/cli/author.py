@@ -4,7 +4,7 @@ import contextlib
 import shlex
 from pathlib import Path
 
-from polygrade.course.build import is_built, write_self_study
+from polygrade.course.build import write_self_study
 from polygrade.course.compile import compile_assignment
 from polygrade.course.remarks import Remark
 from polygrade.course.scaffold import lay_out_course, new_assignment
@@ -95,44 +95,41 @@ def run_build(
 
 def run_verify(course: Course, asked: list[str] | None, secrets: int, sandbox: Sandbox) -> None:
     from polygrade.course.leaks import leaks
-    from polygrade.course.verify import verify_checks
+    from polygrade.course.verify import Verified, verify_checks
     from polygrade.runners.local import LocalRunner
     from polygrade.runners.rehearse import rehearse
 
-    remarks: dict[str, list[Remark]] = {level: [] for level in _levels(course, asked)}
-    proved: dict[str, dict[str, int]] = {level: {} for level in remarks}
+    found = {level: Verified() for level in _levels(course, asked)}
     sound = {}
     with contextlib.closing(
         LocalRunner(safe_surroundings(course), course.limits(), sandbox)
     ) as runner:
-        for level in remarks:
+        for level in found:
             try:
                 assignment = compile_assignment(course, level)
             except PolygradeError as error:
-                remarks[level].append(Remark(str(error)))
+                found[level] = Verified([Remark(str(error))])
                 continue
             if assignment.checks:
-                remarks[level], proved[level] = verify_checks(course, assignment, secrets)
-            if proved[level] or not assignment.checks:
+                found[level] = verify_checks(course, assignment, secrets)
+            if found[level].counts or not assignment.checks:
                 sound[level] = assignment
         for level, problem in rehearse(course, sound, runner):
-            is_told = "Grader fault" in problem and any(r.is_problem for r in remarks[level])
-            remarks[level] += [] if is_told else [Remark(problem)]
-    checked = [level for level in sound if proved[level]]
-    stale = [level for level in checked if not is_built(course, sound[level])]
+            if not ("Grader fault" in problem and found[level].problems):  # or it is told already
+                found[level].remarks.append(Remark(problem))
     # What students are given changes only to something that was proved.
-    if built := [level for level in stale if not any(r.is_problem for r in remarks[level])]:
+    if built := [level for level, each in found.items() if each.is_stale and not each.problems]:
         _build(course, built)
-    for level in checked:
-        remarks[level] += map(Remark, leaks(course, sound[level]))
-        if level in stale and level not in built:
+    for level, each in found.items():
+        if each.counts:
+            each.remarks.extend(map(Remark, leaks(course, sound[level], each.private)))
+        if each.is_stale and level not in built:
             text = "its handout is out of date, and verify builds it once the problems are gone"
-            remarks[level].append(Remark(text, is_problem=False))
-    for level in remarks:
-        _tell(level, remarks[level], proved[level])
+            each.remarks.append(Remark(text, is_problem=False))
+        _tell(level, each.remarks, each.counts)
     if built:
         say(f"Built {first_few(built)} again. Give students the new copy from handouts/.")
-    if total := sum(remark.is_problem for found in remarks.values() for remark in found):
+    if total := sum(each.problems for each in found.values()):
         raise PolygradeError(f"The course has {counted(total, 'problem')}.")
 
 

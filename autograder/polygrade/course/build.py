@@ -12,35 +12,46 @@ from polygrade.course.own_edition import own_edition
 from polygrade.course.settings import Course
 from polygrade.grader.judge.suite import Suite
 from polygrade.model.assignment import Assignment
+from polygrade.model.numbers import NumberSet
 from polygrade.system.files import PROGRAM_MODE, is_program, write_atomically
 
 
 def write_editions(course: Course, assignment: Assignment, new_numbers: bool = False) -> None:
-    wanted = _built_files(course, assignment, new_numbers)
+    suite = Suite(assignment) if assignment.checks else None
+    fixed, numbers = edition_files(assignment, suite=suite), None
+    if suite and _has_own_numbers(assignment):
+        numbers = current_set(course, assignment, suite, new_numbers)
+    wanted = _built_files(course, assignment, fixed, numbers)
     for stale in _single_files(course, assignment.name):
         stale.unlink(missing_ok=True)
     shutil.rmtree(course.release / assignment.name, ignore_errors=True)
     _write(wanted)
 
 
-def is_built(course: Course, assignment: Assignment) -> bool:
-    """Whether what students are given is what a build would write now."""
-    return all(_holds(*file) for file in _built_files(course, assignment, False).items())
+def is_built(
+    course: Course, assignment: Assignment, fixed: dict[str, bytes], numbers: NumberSet
+) -> bool:
+    """Whether what students are given is what a build would make of this edition and this set."""
+    return all(_holds(*file) for file in _built_files(course, assignment, fixed, numbers).items())
 
 
-def _built_files(course: Course, assignment: Assignment, new_numbers: bool) -> dict[Path, bytes]:
+def _has_own_numbers(assignment: Assignment) -> bool:
+    return bool(assignment.checks and assignment.checks.own_numbers)
+
+
+def _built_files(
+    course: Course, assignment: Assignment, fixed: dict[str, bytes], numbers: NumberSet | None
+) -> dict[Path, bytes]:
     """A set of numbers comes first, so that no handout is ever there without it."""
-    name, wanted = assignment.name, dict[Path, bytes]()
-    suite = Suite(assignment) if assignment.checks else None
-    edition = fixed = edition_files(assignment, suite=suite)
-    if suite and assignment.checks and assignment.checks.own_numbers:
-        numbers = current_set(course, assignment, suite, new_numbers)
-        wanted[set_file(course, assignment, numbers)] = msgspec.json.encode(numbers)
-        edition = own_edition(assignment, fixed, numbers)
+    name, edition, wanted = assignment.name, fixed, dict[Path, bytes]()
+    own = numbers if _has_own_numbers(assignment) else None
+    if own:
+        wanted[set_file(course, assignment, own)] = msgspec.json.encode(own)
+        edition = own_edition(assignment, fixed, own)
     handouts = single_notebooks(assignment, edition)
     handouts[f"{name}.zip"] = zip_edition(assignment, edition)
     wanted |= _within(course.release / name, edition) | _within(course.root / "handouts", handouts)
-    return wanted | _within(course.exercises, in_shared_folder(fixed) if suite else {})
+    return wanted | _within(course.exercises, in_shared_folder(fixed) if assignment.checks else {})
 
 
 def remove_outputs_of_deleted(course: Course) -> None:

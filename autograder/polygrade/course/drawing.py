@@ -32,9 +32,8 @@ def current_set(course: Course, assignment: Assignment, suite: Suite, anew: bool
     last = None if anew else stored.newest
     salt = last.salt if last else _secretly(course, assignment.name, len(stored))[:16]
     decks: dict[str, Deck] = {}
-    for names in groups(suite):
-        kept = next((last.decks[name] for name in names if last and name in last.decks), None)
-        fresh = {} if kept else drawn(course, assignment, suite, names, salt)
+    for names, kept in _groups(suite, last):
+        fresh = {} if kept else _drawn(course, assignment, suite, names, salt)
         for name in names:
             variants = _posed_again(assignment, suite, name, kept) if kept else fresh[name]
             decks[name] = Deck(kept.group if kept else names[0], variants)
@@ -54,15 +53,27 @@ def set_file(course: Course, assignment: Assignment, numbers: NumberSet) -> Path
     return course.own_numbers / assignment.name / f"{number:04}-{numbers.code}.json"
 
 
-def groups(suite: Suite) -> list[list[str]]:
-    """Questions with the same draw function share their values."""
-    found = defaultdict(list)
+def outdated(course: Course, assignment: Assignment, suite: Suite) -> Iterator[str]:
+    """The questions that keep the values they were built with, but would now draw others."""
+    assert assignment.checks
+    last = NumberSets(assignment.checks).newest
+    for names, kept in _groups(suite, last):
+        if last and kept:
+            fresh = _drawn(course, assignment, suite, names, last.salt)[names[0]]
+            if [v.values for v in fresh] != [v.values for v in kept.variants]:
+                yield from names
+
+
+def _groups(suite: Suite, last: NumberSet | None) -> Iterator[tuple[list[str], Deck | None]]:
+    """Questions with the same draw function share their values, which may be built already."""
+    found, built = defaultdict(list), last.decks if last else {}
     for name, varying in suite.varying.items():
         found[varying.draw].append(name)
-    return list(found.values())
+    for names in found.values():
+        yield names, next((built[name] for name in names if name in built), None)
 
 
-def drawn(
+def _drawn(
     course: Course, assignment: Assignment, suite: Suite, names: list[str], salt: str
 ) -> dict[str, list[Posed]]:
     """As many different and sound variants as can be found, up to the most that are wanted."""

@@ -1,7 +1,6 @@
 """The files of a level's student edition, and of its self-study edition."""
 
 import json
-import re
 from pathlib import Path
 from typing import Any
 
@@ -11,15 +10,15 @@ from msgspec.structs import replace
 from polycheck.dealing import as_markdown
 from polygrade.course.data import used_data
 from polygrade.course.freeze import freeze
-from polygrade.course.slips import unbuildable
+from polygrade.course.notebook_file import notebook_bytes
+from polygrade.course.slips import checks_folder, unbuildable
+from polygrade.course.stubs import without_solution_marks
 from polygrade.grader.judge.suite import Suite
 from polygrade.model.assignment import Assignment, MasterNotebook
 from polygrade.model.errors import PolygradeError
 from polygrade.model.notebook import Cell, notebook_json
 from polygrade.model.numbers import Posed
 from polygrade.system.software import polycheck_code
-
-_SOLUTION_MARKS = re.compile(r"^.*(BEGIN|END) SOLUTION.*\n?", re.MULTILINE)
 
 
 def edition_files(
@@ -32,7 +31,7 @@ def edition_files(
     solutions = worked_solutions(assignment, fixed) if with_solutions else None
     for notebook in assignment.notebooks:
         cells = edition_cells(notebook, solutions, fixed)
-        edition[f"{notebook.name}.ipynb"] = notebook_bytes(notebook, cells)
+        edition[f"{notebook.name}.ipynb"] = notebook_bytes(notebook.metadata, cells)
     if assignment.checks and suite:
         edition |= {name: path.read_bytes() for name, path in polycheck_code().items()}
         if slips := " ".join(unbuildable(assignment, suite)):
@@ -40,11 +39,15 @@ def edition_files(
         try:
             frozen = freeze(assignment, suite, with_solutions)
         except PolygradeError as error:
-            folder = Path(assignment.checks.root, "autograder", "checks", assignment.name)
-            raise PolygradeError(f"{folder}: {error}") from error
+            raise PolygradeError(f"{checks_folder(assignment)}: {error}") from error
         cases = json.dumps(frozen, separators=(",", ":"))
-        edition[f"polycheck/cases/{assignment.name}.json"] = f"{cases}\n".encode()
+        edition[cases_file(assignment)] = f"{cases}\n".encode()
     return edition
+
+
+def cases_file(assignment: Assignment) -> str:
+    """Where an edition keeps what its self-check needs."""
+    return f"polycheck/cases/{assignment.name}.json"
 
 
 def fixed_variants(suite: Suite | None) -> dict[str, Posed]:
@@ -119,12 +122,6 @@ def edition_cells(
     return cells
 
 
-def notebook_bytes(notebook: MasterNotebook, cells: list[Cell]) -> bytes:
-    in_lines = [c.as_json() | {"source": c.source.splitlines(keepends=True)} for c in cells]
-    content = notebook_json(in_lines, notebook.metadata)
-    return (json.dumps(content, indent=1, sort_keys=True, ensure_ascii=False) + "\n").encode()
-
-
 def worked_solutions(assignment: Assignment, fixed: dict[str, Posed]) -> dict[str, str]:
     """Each item's worked solution as Markdown, with its code from `solutions`."""
     cells = {cell.grade_id: cell for cell in assignment.cells}
@@ -136,7 +133,7 @@ def worked_solutions(assignment: Assignment, fixed: dict[str, Posed]) -> dict[st
             parts = [as_markdown(variant.solution), item.explanation, code]
         for cell in () if variant else (cells[name] for name in item.answer_cells):
             if cell.item:
-                answer = _SOLUTION_MARKS.sub("", cell.solved_source)
+                answer = without_solution_marks(cell.solved_source)
                 is_prose = cell.released.type == "markdown"
                 parts.insert(0, answer if is_prose else f"```python\n{answer}\n```")
             elif cell.reference_source:

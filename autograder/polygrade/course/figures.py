@@ -6,11 +6,11 @@ import contextlib
 import io
 import re
 import sys
-import warnings
 from pathlib import Path
 from typing import Any
 
 from polygrade.course.settings import Course
+from polygrade.grader.judge.suite import quietly
 from polygrade.model.errors import PolygradeError, Unreadable
 from polygrade.system import files
 from polygrade.system.ipynb import read_cells
@@ -51,8 +51,7 @@ def _draw(course: Course, cells: list[Any]) -> list[str]:
     pictures, search_path = [], sys.path.copy()
     with (
         contextlib.chdir(course.exercises),
-        contextlib.redirect_stdout(io.StringIO()),
-        warnings.catch_warnings(action="ignore"),
+        quietly(),
         plt.rc_context(),
     ):
         for cell in cells:

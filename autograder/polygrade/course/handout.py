@@ -9,7 +9,7 @@ import zipfile
 
 from msgspec.structs import replace
 
-from polygrade.course.editions import notebook_bytes
+from polygrade.course.notebook_file import notebook_bytes
 from polygrade.model import limits
 from polygrade.model.assignment import Assignment
 from polygrade.model.code import imported_modules
@@ -77,25 +77,25 @@ def single_notebooks(assignment: Assignment, edition: dict[str, bytes]) -> dict[
         return {}
     needs = ", ".join(libraries(assignment, edition))
     first = _carrier(f"first. It unpacks the self-check and the data. You need {needs}.", packed)
+    packed_code = zipped({name: data for name, data in code.items() if "/own_numbers/" not in name})
     notebooks = {}
     for notebook in assignment.notebooks:
         cells = cells_in(edition[f"{notebook.name}.ipynb"])
         if assignment.checks:
-            lean = {name: data for name, data in code.items() if "/own_numbers/" not in name}
-            cells = [_self_sufficient(cell, lean) for cell in cells]
+            cells = [_self_sufficient(cell, packed_code) for cell in cells]
             start = next((at for at, cell in enumerate(cells) if cell.type == "code"), 0)
             cells.insert(start, Cell("code", first.rstrip(), CARRIER_ID, _FOLDED))
         name = f"{assignment.name}-{notebook.name}" if assignment.notebooks[1:] else assignment.name
-        notebooks[f"{name}.ipynb"] = notebook_bytes(notebook, cells)
+        notebooks[f"{name}.ipynb"] = notebook_bytes(notebook.metadata, cells)
     return notebooks
 
 
-def _self_sufficient(cell: Cell, code: dict[str, bytes]) -> Cell:
+def _self_sufficient(cell: Cell, packed_code: bytes) -> Cell:
     """The last cells are the first that a returning student runs, so they carry polycheck too."""
     call = re.fullmatch(r"(?:import polycheck\s+)?polycheck\.(\w+)\(.*\)", cell.source)
     if not (cell.type == "code" and call and call[1] in _AFTER_A_RESTART):
         return cell
-    source = _carrier(_AFTER_A_RESTART[call[1]], zipped(code)) + cell.source
+    source = _carrier(_AFTER_A_RESTART[call[1]], packed_code) + cell.source
     return replace(cell, source=source, metadata=cell.metadata | _FOLDED)
 
 

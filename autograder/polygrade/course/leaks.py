@@ -1,16 +1,16 @@
-"""Prove that what students get is up to date and holds no graded answer."""
+"""Prove that what students get holds no graded answer."""
 
 import ast
 import inspect
 import json
-import re
 import textwrap
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from polygrade.checks import Function
-from polygrade.course.editions import edition_files, in_shared_folder
+from polygrade.course.editions import cases_file
 from polygrade.course.settings import Course
+from polygrade.course.stubs import without_solution_marks
 from polygrade.grader.judge.suite import Suite
 from polygrade.model.assignment import Assignment
 from polygrade.model.code import statements
@@ -20,60 +20,44 @@ from polygrade.system.ipynb import read_cells
 _TELLING = 24  # characters of code or prose, without spaces, that do not recur by chance
 
 
-def stale_files(course: Course, assignment: Assignment) -> Iterator[str]:
-    for name, content in in_shared_folder(edition_files(assignment)).items():
-        path = course.exercises / name
-        if not path.is_file() or _essence(name, path.read_bytes()) != _essence(name, content):
-            yield f"exercises/{name} is out of date: run polygrade build"
+class Private(NamedTuple):
+    what: str
+    text: str  # without spaces
 
 
-def _essence(name: str, content: bytes) -> Any:
-    """Frozen results differ in their last digits from one machine to the next."""
-    if not name.startswith("polycheck/cases/"):
-        return content
-    level = json.loads(content)
-    for exercise in level["exercises"].values():
-        exercise["examples"] = len(exercise.get("examples", []))
-        exercise["mistakes"] = [(m["name"], m["hint"]) for m in exercise["mistakes"]]
-        exercise.pop("slips", None)  # those digits also decide which of them are kept
-    return level
-
-
-def leaks(course: Course, assignment: Assignment) -> Iterator[str]:
+def leaks(course: Course, assignment: Assignment, private: list[Private]) -> Iterator[str]:
     given = files.course_files(course.exercises, "exercises/")
     given |= files.course_files(course.release, "release/")
-    secrets = list(_secrets(assignment))
     for name, path in given.items():
         content = path.read_text(encoding="utf-8", errors="replace")
         if name.endswith(".ipynb"):
             content = "\n".join(cell.source for cell in read_cells(path))
-        elif name.endswith(f"cases/{assignment.name}.json"):
+        elif name.endswith(cases_file(assignment)):
             for exercise, frozen in json.loads(content)["exercises"].items():
                 if frozen["graded"] and '"answer":' in json.dumps(frozen):
                     yield f"{name} holds the answer to {exercise}"
         content = _squeezed(content)
-        yield from (f"{name} holds {what}" for what, text in secrets if text in content)
+        yield from (f"{name} holds {what}" for what, text in private if text in content)
 
 
 def _squeezed(text: str) -> str:
     return "".join(text.split())
 
 
-def _secrets(assignment: Assignment) -> Iterator[tuple[str, str]]:
-    suite = Suite(assignment)
+def private_texts(assignment: Assignment, suite: Suite) -> Iterator[Private]:
     for cell, item in ((cell, cell.item) for cell in assignment.cells if cell.item):
         name, texts = item.name, {"rubric": item.rubric, "worked solution": item.explanation}
         if cell.is_answer and cell.solved_source != cell.released.source:
-            texts["model answer"] = re.sub(r".*(BEGIN|END) SOLUTION.*", "", cell.solved_source)
+            texts["model answer"] = without_solution_marks(cell.solved_source)
         exercise = suite.exercises.get(name)
         if isinstance(exercise, Function):
             texts["reference code"] = _body(suite.reference(name))
             texts |= {f"mistake {n}": _body(m.answer) for n, m in exercise.mistakes.items()}
         elif exercise:
-            yield f"the answer to {name}", _squeezed(f"{name} = {suite.reference(name)!r}")
+            yield Private(f"the answer to {name}", _squeezed(f"{name} = {suite.reference(name)!r}"))
         for what, text in texts.items():
             if len(_squeezed(text)) >= _TELLING:
-                yield f"the {what} of {name}", _squeezed(text)
+                yield Private(f"the {what} of {name}", _squeezed(text))
 
 
 def _body(function: Any) -> str:

@@ -9,6 +9,8 @@ from polycheck.packing import pack
 from polycheck.rules import Rules
 from polycheck.unpacking import rebuild
 from polygrade.checks import Exercise, Function, Variable
+from polygrade.grader.judge.local import LocalSubject
+from polygrade.grader.judge.suite import Suite
 
 _UNSEEN = (
     "`agrees` does not see dtypes, time zones, the order of columns or keys, or changed arguments. "
@@ -20,8 +22,16 @@ def stub(*_: object) -> None:
     raise NotImplementedError
 
 
-def unearned(exercise: Exercise, reference: Any, share: Callable[[Any], Any]) -> Iterator[str]:
-    """The problems. `share` judges an answer."""
+def unearned(suite: Suite, exercise: Exercise) -> Iterator[str]:
+    """The problems."""
+
+    def share(answer: Any) -> float | None:
+        return suite.share(exercise.name, LocalSubject(answer))
+
+    def passes(answer: Any) -> bool:
+        return suite.passes_every_check(exercise.name, LocalSubject(answer))
+
+    reference = suite.reference(exercise.name)
     if not isinstance(exercise, Function):
         if share(...) or share(None):
             yield "the stub earns marks"
@@ -33,9 +43,9 @@ def unearned(exercise: Exercise, reference: Any, share: Callable[[Any], Any]) ->
     if share(stub) or share(lambda *_: None):
         is_in_place = bool(results) and all(result is None for result in results)
         yield "the stub earns marks" + f". {_UNSEEN}" * is_in_place
-    if results != [case[1] for case in calls] and share(lambda first, *_: first) == 1:
+    if results != [case[1] for case in calls] and passes(lambda first, *_: first):
         yield f"handing back its first argument gets full marks. {_UNSEEN}"
-    if calls and share(_memorised(reference, calls)) == 1:
+    if calls and passes(_memorised(reference, calls)):
         yield "returning the public examples' values gets full marks"
 
 

@@ -4,7 +4,8 @@ import json
 
 from msgspec.structs import replace
 
-from polygrade.course.editions import edition_cells, notebook_bytes
+from polygrade.course.editions import edition_cells
+from polygrade.course.notebook_file import notebook_bytes
 from polygrade.model.assignment import Assignment, MasterNotebook
 from polygrade.model.notebook import Cell
 from polygrade.model.numbers import NumberSet
@@ -27,11 +28,11 @@ def own_edition(
     }
     public = {"level": assignment.name, "code": numbers.code, "salt": numbers.salt}
     content = json.dumps(public | {"questions": questions}, separators=(",", ":"))
-    notebooks = {
-        f"{notebook.name}.ipynb": notebook_bytes(notebook, own_cells(notebook, numbers.code))
-        for notebook in assignment.notebooks
-    }
-    return fixed | notebooks | {f"polycheck/own_numbers/{assignment.name}.json": content.encode()}
+    own = {f"polycheck/own_numbers/{assignment.name}.json": content.encode()}
+    for notebook in assignment.notebooks:
+        cells = own_cells(notebook, numbers.code)
+        own[f"{notebook.name}.ipynb"] = notebook_bytes(notebook.metadata, cells)
+    return fixed | own
 
 
 def own_cells(notebook: MasterNotebook, code: str, student: str = "") -> list[Cell]:

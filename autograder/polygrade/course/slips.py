@@ -20,7 +20,7 @@ from polygrade.system.terminal import shortest
 
 def unbuildable(assignment: Assignment, suite: Suite) -> Iterator[str]:
     """What leaves a self-check without its examples."""
-    folder, asked = _checks_folder(assignment), _asked(assignment)
+    folder, asked = checks_folder(assignment), _asked(assignment)
     if not folder.is_dir():
         yield f"{shortest(folder)} is missing. It needs a test_*.py that declares each exercise."
         return
@@ -84,7 +84,7 @@ def misnamed(assignment: Assignment, suite: Suite) -> Iterator[Remark]:
 
 def declaring_file(assignment: Assignment, name: str) -> str:
     """Or the folder, if no file has the name in quotes."""
-    folder = _checks_folder(assignment)
+    folder = checks_folder(assignment)
     quoted = re.compile(rf"""\(\s*["']{re.escape(name)}["']""")
     paths = sorted(folder.rglob("*.py"), key=lambda path: (path.stem != f"test_{name}", path))
     return shortest(next((p for p in paths if quoted.search(_text(p))), folder))
@@ -97,7 +97,7 @@ def _undeclared(assignment: Assignment, name: str, spare: Iterable[str]) -> str:
     hint = _instead(name, spare, "One declares")
     return (
         f"{_master(assignment, name)} checks {name}, but no check file in "
-        f"{shortest(_checks_folder(assignment))} declares it.{hint}"
+        f"{shortest(checks_folder(assignment))} declares it.{hint}"
     )
 
 
@@ -170,7 +170,7 @@ def _master(assignment: Assignment, name: str) -> str:
     return shortest(Path(assignment.surroundings.source, assignment.name, f"{notebook.name}.ipynb"))
 
 
-def _checks_folder(assignment: Assignment) -> Path:
+def checks_folder(assignment: Assignment) -> Path:
     assert assignment.checks
     return Path(assignment.checks.root, "autograder", "checks", assignment.name)
 

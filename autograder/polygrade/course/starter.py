@@ -1,12 +1,12 @@
 """The files of a new assignment: one checked function, for the instructor to edit."""
 
 import hashlib
-import json
 from pathlib import Path
 from typing import Any
 
+from polygrade.course.notebook_file import notebook_bytes
 from polygrade.course.settings import Course
-from polygrade.model.notebook import Cell, notebook_json
+from polygrade.model.notebook import Cell
 
 _SOLUTION = '''"""The reference answers of {name}. Students never get this file."""
 
@@ -84,12 +84,11 @@ def _master(name: str) -> str:
     # A submission is recognised by its cells' ids, so no two assignments may share them.
     own = hashlib.sha256(name.encode()).hexdigest()[:8]
     made = [
-        Cell(kind, source, f"{own}-{number}", metadata).as_json()
-        | {"source": source.splitlines(keepends=True)}
+        Cell(kind, source, f"{own}-{number}", metadata)
         for number, (kind, source, metadata) in enumerate(cells)
     ]
-    content = notebook_json(made, {"kernelspec": _KERNEL, "language_info": {"name": "python"}})
-    return json.dumps(content, indent=1, sort_keys=True, ensure_ascii=False) + "\n"
+    about = {"kernelspec": _KERNEL, "language_info": {"name": "python"}}
+    return notebook_bytes(about, made).decode()
 
 
 def _tracked(grade_id: str, **flags: object) -> dict[str, Any]:

@@ -1,8 +1,15 @@
-"""Let an answer cell that is a blank, or only calls its reference, do without solution marks."""
+"""The solution marks of an answer cell. A blank, or a bare call of the reference, needs none."""
 
 import ast
+import re
 
 from polygrade.model.code import statements
+
+_MARKS = re.compile(r"^.*(?:BEGIN|END) SOLUTION.*\n?", re.MULTILINE)
+
+
+def without_solution_marks(source: str) -> str:
+    return _MARKS.sub("", source)
 
 
 def with_solution_marks(source: str, begin: str, end: str) -> str:

@@ -14,7 +14,10 @@ import numpy as np
 from polycheck.findings import DONE, Finding
 from polycheck.public import judge as self_check
 from polygrade.checks import Exercise, Function, Question
-from polygrade.course.freeze import freeze
+from polygrade.course.build import is_built
+from polygrade.course.drawing import current_set
+from polygrade.course.editions import cases_file, edition_files
+from polygrade.course.leaks import Private, private_texts
 from polygrade.course.mutation.survivors import survivors
 from polygrade.course.non_answers import stub, unearned
 from polygrade.course.remarks import Remark
@@ -35,6 +38,20 @@ _TELLING = 60  # characters of a remark, before its numbers differ from secret t
 
 
 @dataclass(frozen=True)
+class Verified:
+    """If the checks could not be tried at all, it has only remarks."""
+
+    remarks: list[Remark] = field(default_factory=list)
+    counts: dict[str, int] = field(default_factory=dict)  # how much was proved
+    is_stale: bool = False  # a build would change what students are given
+    private: list[Private] = field(default_factory=list)
+
+    @property
+    def problems(self) -> int:
+        return sum(remark.is_problem for remark in self.remarks)
+
+
+@dataclass(frozen=True)
 class _Tried:
     """What one task found out about one exercise."""
 
@@ -46,20 +63,17 @@ class _Tried:
 _Task = tuple[str, Callable[[], _Tried]]
 
 
-def verify_checks(
-    course: Course, assignment: Assignment, secrets: int
-) -> tuple[list[Remark], dict[str, int]]:
-    """The problems and the advice, and how much was proved."""
+def verify_checks(course: Course, assignment: Assignment, secrets: int) -> Verified:
     suite = Suite(assignment)
     if slips := list(unbuildable(assignment, suite)) or suite.errors:
-        return [*map(Remark, slips)], {}
+        return Verified([*map(Remark, slips)])
     try:
-        public = json.loads(json.dumps(freeze(assignment, suite)))["exercises"]
+        edition = edition_files(assignment, suite=suite)
+        numbers = current_set(course, assignment, suite, anew=False)
+        remarks = [*verify_variants(course, assignment, suite, numbers)]
     except PolygradeError as error:
-        return [Remark(str(error))], {}
-    remarks, variants = verify_variants(course, assignment, suite)
-    if remarks and not variants:  # they cannot be drawn, so nothing can be built
-        return remarks, {}
+        return Verified([Remark(str(error))])
+    public = json.loads(edition[cases_file(assignment)])["exercises"]
     remarks += misnamed(assignment, suite)
     tried = [course.secret, *(f"verify {number}" for number in range(1, secrets))]
     found: dict[str, list[_Tried]] = {name: [] for name in public}
@@ -69,7 +83,7 @@ def verify_checks(
             for (name, _), reply in workers.replies():
                 if isinstance(reply, WorkerLost):
                     lost = Remark(f"{name}: one of its answers ended the Python process")
-                    return [*remarks, lost], {}
+                    return Verified([*remarks, lost])
                 if isinstance(reply, PolygradeError):
                     reply = _Tried([Remark(_with_file(assignment, name, str(reply)))])
                 if isinstance(reply, Exception):
@@ -78,12 +92,20 @@ def verify_checks(
     for name, replies in found.items():
         remarks += (remark.about(name) for remark in _gathered(replies))
     graded = [suite.exercises[name] for name, frozen in public.items() if frozen["graded"]]
-    return [*remarks, *_few_other_answers(suite, graded)], {
+    counts = {
         "graded exercise": len(graded),
         "other correct answer": sum(len(_other_answers(suite, exercise)) for exercise in graded),
         "mistake": sum(len(exercise.mistakes) for exercise in suite.exercises.values()),
         "mutant": sum(reply.mutants for replies in found.values() for reply in replies),
-    } | ({"variant": variants} if variants else {})
+    }
+    if numbers.decks:
+        counts["variant"] = sum(len(deck.variants) for deck in numbers.decks.values())
+    return Verified(
+        [*remarks, *_few_other_answers(suite, graded)],
+        counts,
+        is_stale=not is_built(course, assignment, edition, numbers),
+        private=list(private_texts(assignment, suite)),
+    )
 
 
 def _tasks(
@@ -138,7 +160,7 @@ def _try_mutants(
     suite: Suite, exercise: Function, secrets: list[str], limits: RunLimits, scratch: Path
 ) -> _Tried:
     suite.use_seed(secrets[0])
-    suite.judge(exercise.name, LocalSubject(stub))  # which raises if the checks are broken
+    suite.share(exercise.name, LocalSubject(stub))  # which raises if the checks are broken
     remarks, count = survivors(suite, exercise, secrets, limits, scratch)
     return _Tried(remarks, mutants=count)
 
@@ -181,14 +203,11 @@ def _other_answers(suite: Suite, exercise: Exercise) -> list[Any]:
 def _grading_problems(
     suite: Suite, exercise: Exercise, mistakes: dict[str, Verdict]
 ) -> Iterator[str]:
-    def judge(answer: Any) -> Any:
-        return suite.judge(exercise.name, LocalSubject(answer))
-
     for answer in _other_answers(suite, exercise):
-        if (verdict := judge(answer)).share != 1:
+        if (verdict := suite.judge(exercise.name, LocalSubject(answer))).share != 1:
             failed = [check.label for check in verdict.checks if not check.passed]
             yield f"the correct answer {_label(answer)} loses marks on {failed}: {verdict.message}"
-    yield from unearned(exercise, suite.reference(exercise.name), lambda a: judge(a).share)
+    yield from unearned(suite, exercise)
     for name, verdict in mistakes.items():
         if verdict.share == 1:
             yield f"the mistake {name} gets full marks"

@@ -3,51 +3,38 @@
 import contextlib
 from collections.abc import Iterator
 
-from polygrade.course.drawing import current_set, drawn, form_of, groups
+from polygrade.course.drawing import form_of, outdated
 from polygrade.course.remarks import Remark
 from polygrade.course.settings import Course
 from polygrade.course.soundness import flaw
 from polygrade.grader.judge.local import LocalSubject
 from polygrade.grader.judge.suite import Suite
 from polygrade.model.assignment import Assignment
-from polygrade.model.errors import BrokenCheck, PolygradeError
-from polygrade.model.numbers import Posed
+from polygrade.model.errors import BrokenCheck
+from polygrade.model.numbers import NumberSet, Posed
 
 _ENOUGH = 100
 
 
 def verify_variants(
-    course: Course, assignment: Assignment, suite: Suite
-) -> tuple[list[Remark], int]:
-    """The remarks, and how many variants were tried."""
-    try:
-        numbers = current_set(course, assignment, suite, anew=False)
-        fresh = {
-            name: variants
-            for names in groups(suite)
-            for name, variants in drawn(course, assignment, suite, names, numbers.salt).items()
-        }
-    except PolygradeError as error:
-        return [Remark(str(error))], 0
+    course: Course, assignment: Assignment, suite: Suite, numbers: NumberSet
+) -> Iterator[Remark]:
+    stale = set(outdated(course, assignment, suite))
     again = f"polygrade build {assignment.name} --new-numbers draws them again."
-    remarks: list[Remark] = []
     for name, deck in numbers.decks.items():
-        remarks += (Remark(f"{name}: {text}") for text in _of_the_fixed(suite, name))
-        faults = [(v, fault) for v in deck.variants if (fault := _fault(suite, name, v))]
-        is_stale = [v.values for v in deck.variants] != [v.values for v in fresh[name]]
-        if faults:
+        yield from (Remark(f"{name}: {text}") for text in _of_the_fixed(suite, name))
+        if faults := [(v, fault) for v in deck.variants if (fault := _fault(suite, name, v))]:
             variant, fault = faults[0]
             text = (
                 f"{name}: {len(faults)} of its variants are unfit. For {variant.values}, {fault}."
             )
-            remarks.append(Remark(f"{text} {again}" if is_stale else text))
-        elif is_stale:
+            yield Remark(f"{text} {again}" if name in stale else text)
+        elif name in stale:
             text = f"{name}: it would draw other values now, but keeps those it was built with."
-            remarks.append(Remark(f"{text} {again}", is_problem=False))
+            yield Remark(f"{text} {again}", is_problem=False)
         elif len(deck.variants) < _ENOUGH:
             text = f"{name}: it has only {len(deck.variants)} variants, so many will share each."
-            remarks.append(Remark(text, is_problem=False))
-    return remarks, sum(len(deck.variants) for deck in numbers.decks.values())
+            yield Remark(text, is_problem=False)
 
 
 def _of_the_fixed(suite: Suite, name: str) -> Iterator[str]:

@@ -9,20 +9,10 @@ from polygrade.platforms.records import Enrolled
 
 # Headings without case, spaces or punctuation, the most telling first.
 IDS = (
-    *(
-        "canvasuserid",
-        "id",
-        "studentid",
-        "userid",
-        "identifier",
-        "orgdefinedid",
-        "username",
-        "login",
-        "loginid",
-    ),
-    *("sisuserid", "sisloginid", "lmsuserid", "idnumber", "studentnumber", "studentno", "sid"),
-    *("netid", "email", "emailaddress"),
-)
+    "canvasuserid", "id", "studentid", "userid", "identifier", "orgdefinedid", "username", "login",
+    "loginid", "sisuserid", "sisloginid", "lmsuserid", "idnumber", "studentnumber", "studentno",
+    "sid", "netid", "email", "emailaddress",
+)  # fmt: skip
 GROUPS = ("groupname", "group", "teamname", "team", "pair")
 FULL_NAMES = ("fullname", "studentname", "name", "student")
 GIVEN_NAMES = ("firstname", "givenname", "forename", "first")

@@ -1,4 +1,4 @@
-"""Run derived wrong answers. Nobody wrote them, so they may never end, or make a noise."""
+"""Run checks and derived wrong answers, which may never end, or make a noise."""
 
 import contextlib
 import ctypes
@@ -12,6 +12,8 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 import numpy as np
+
+from polygrade.model.errors import BrokenCheck
 
 T = TypeVar("T")
 
@@ -51,7 +53,7 @@ def limited(function: Callable[..., Any]) -> Callable[..., Any]:
 
 @contextlib.contextmanager
 def _alarm() -> Iterator[None]:
-    """The suite's own limit uses the other timer of processor time."""
+    """`cpu_limit` uses the other timer of processor time."""
 
     def stop(*_: object) -> None:
         raise _Overrun
@@ -67,6 +69,24 @@ def _alarm() -> Iterator[None]:
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
         signal.signal(signal.SIGPROF, earlier)
+
+
+@contextlib.contextmanager
+def cpu_limit(seconds: float) -> Iterator[None]:
+    """Ends a check that loops. Waiting for student code takes none of this process's time."""
+
+    def give_up(*_: object) -> None:
+        raise BrokenCheck(f"a check computed for more than {seconds:g} seconds")
+
+    if not _is_in_charge():
+        yield
+        return
+    signal.signal(signal.SIGVTALRM, give_up)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds, 1)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
 
 @contextlib.contextmanager

@@ -14,11 +14,12 @@ from polycheck.unpacking import unpack
 from polygrade.checks import Tried
 from polygrade.grader.judge.arbitrary import is_arbitrary
 from polygrade.grader.judge.argument_slips import ArgumentSlip, argument_slips
-from polygrade.grader.judge.code_slips import HINTS, hint_for, is_vague, rewrite_of
+from polygrade.grader.judge.code_slips import rewrite_of
 from polygrade.grader.judge.digests import fingerprint, trial_key
 from polygrade.grader.judge.known import behaviour, known_result
 from polygrade.grader.judge.leash import SEARCH_SECONDS, for_a_while, limited
 from polygrade.grader.judge.rewriting import mutants
+from polygrade.grader.judge.slip_hints import HINTS, hint_for, is_vague
 
 T = TypeVar("T")
 

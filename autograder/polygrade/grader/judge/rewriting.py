@@ -13,6 +13,7 @@ import numpy as np
 
 from polygrade.model.code import bound_names, used_names
 
+Rewrites = Iterator[tuple[str, ast.AST]]
 # Given a node, it yields a label and a replacement for each way to get that node wrong.
 Rewrite = Callable[[ast.AST], Iterable[tuple[str, ast.AST]]]
 
@@ -23,13 +24,12 @@ if _rounds > {_MOST_ROUNDS}:
     raise TimeoutError("the loop never ends")
 """
 _DEFINITIONS = ast.FunctionDef | ast.ClassDef
+_NUMPY = "__import__('numpy')"
 
 
 @dataclass(frozen=True, eq=False)
 class Mutant:
     label: str
-    before: str  # the code that was replaced
-    after: str
     answer: Any
 
 
@@ -74,6 +74,12 @@ class Original:
         return namespace[self.name]
 
 
+def code_of(template: str, *parts: ast.AST) -> ast.expr:
+    """The expression that has these parts in its `{}`. `{np}` is numpy, under whatever name."""
+    text = template.format(*(f"({ast.unparse(part)})" for part in parts), np=_NUMPY)
+    return ast.parse(text, mode="eval").body
+
+
 def mutants(reference: Any, rewrite: Rewrite) -> Iterator[Mutant]:
     """None for a reference whose source cannot be found. `rewrite` must leave its node as it is."""
     if not (original := original_of(reference)):
@@ -83,7 +89,7 @@ def mutants(reference: Any, rewrite: Rewrite) -> Iterator[Mutant]:
             answer = original.defined(edit)
         except Exception:
             continue
-        yield Mutant(edit.label, ast.unparse(edit.node), ast.unparse(edit.replacement), answer)
+        yield Mutant(edit.label, answer)
 
 
 def original_of(reference: Any) -> Original | None:

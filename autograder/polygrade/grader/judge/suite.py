@@ -1,12 +1,8 @@
 """Judge one exercise: run its checks, share out its points and name the mistake."""
 
 import contextlib
-import io
 import itertools
 import json
-import signal
-import sys
-import threading
 import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -17,17 +13,15 @@ import pytest
 
 from polycheck.answers import BadForm, Form
 from polycheck.findings import Known, is_unattempted, judge_answer
+from polycheck.output import without_output
 from polycheck.packing import pack
 from polycheck.trials import Trial, objects_in
 from polycheck.unpacking import unpack
 from polygrade.checks import Exercise, Function, Question, Tried, Variable, Varying
 from polygrade.grader.judge.collect import Collected, CollectedCheck
 from polygrade.grader.judge.credit import credited, share_of
-from polygrade.grader.judge.diagnosis import (
-    diagnosis,
-    first_failure,
-    sketches_of,
-)
+from polygrade.grader.judge.diagnosis import diagnosis, first_failure, sketches_of
+from polygrade.grader.judge.leash import cpu_limit
 from polygrade.grader.judge.local import LocalSubject
 from polygrade.grader.judge.origin import with_row_order
 from polygrade.grader.judge.script import Script
@@ -115,23 +109,33 @@ class Suite:
 
     def judge(self, name: str, subject: Subject) -> Verdict:
         """Raises BrokenCheck if the checks cannot be trusted."""
-        with quietly(), _cpu_limit(self._seconds):
+        with quietly(), cpu_limit(self._seconds):
             if (name, self._seed) not in self._faults:
                 self._faults[name, self._seed] = self._fault(name)
             if fault := self._faults[name, self._seed]:
                 raise BrokenCheck(fault)
             return self._judge(self.exercises[name], subject)
 
+    def share(self, name: str, subject: Subject) -> float | None:
+        """What a verdict would give. The searches for a name, which earn nothing, are left out."""
+        with self.to_beat({name: 1}):
+            return self.judge(name, subject).share
+
+    def passes_every_check(self, name: str, subject: Subject) -> bool:
+        """Of a function. It names no mistake, but raises BrokenCheck as a verdict would."""
+        with quietly(), cpu_limit(self._seconds):
+            return share_of(self._run_checks(name, self._student(name, subject))[0]) == 1
+
     def earns_full_marks(self, name: str, subject: Subject) -> bool:
         """Of a function. Quicker than a verdict: it stops at the first check that fails."""
         student = self._student(name, subject)
-        with quietly(), _cpu_limit(self._seconds):
+        with quietly(), cpu_limit(self._seconds):
             return not any(self._run(check, student) for check in self._checks(name))
 
     def trials(self, name: str) -> list[Trial]:
         """What a function's checks ask of the reference."""
         student = self._student(name, LocalSubject(self.reference(name)))
-        with quietly(), _cpu_limit(self._seconds):
+        with quietly(), cpu_limit(self._seconds):
             self._run_checks(name, student)
         return student.trials
 
@@ -282,23 +286,5 @@ def _as_text(form: Form, value: Any, right: Any) -> str:
 @contextlib.contextmanager
 def quietly() -> Iterator[None]:
     """Mistakes overflow and checks may print; neither belongs on the grader's terminal."""
-    with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()):
+    with warnings.catch_warnings(action="ignore"), without_output():
         yield
-
-
-@contextlib.contextmanager
-def _cpu_limit(seconds: float) -> Iterator[None]:
-    """Ends a check that loops. Waiting for student code takes none of this process's time."""
-
-    def give_up(*_: object) -> None:
-        raise BrokenCheck(f"a check computed for more than {seconds:g} seconds")
-
-    if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    signal.signal(signal.SIGVTALRM, give_up)
-    signal.setitimer(signal.ITIMER_VIRTUAL, seconds, 1)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from polygrade.course.stubs import without_solution_marks
 from polygrade.grader.markup import markdown_html
 from polygrade.model.assignment import Assignment, Item, Marking
 from polygrade.model.code import bound_in_cell, statements, text_of
@@ -25,7 +26,6 @@ from polygrade.reports.work import answer_cells, joined
 
 _BLOCK_END = re.compile(r"</(?:p|li|h\d|tr|pre|div)>")
 _TAG = re.compile(r"<annotation\b.*?</annotation>|<(?:[^>\"]++|\"[^\"]*+\")*+>", re.DOTALL)
-_DELIMITER = re.compile(r"^.*(?:###|===) *(?:BEGIN|END) SOLUTION.*\n?", re.MULTILINE)
 
 
 def what_was_given(assignment: Assignment) -> Given:
@@ -64,7 +64,7 @@ def read_reference(assignment: Assignment, given: Given) -> Answers:
     for notebook in assignment.notebooks:
         right = {}
         for cell in (cell for cell in notebook.cells if cell.is_answer):
-            kind, text = cell.released.type, _DELIMITER.sub("", cell.right_answer)
+            kind, text = cell.released.type, without_solution_marks(cell.right_answer)
             others = given.asked - bound_in_cell(cell.released.source)
             text = _without_functions(text, others) if kind == "code" else markdown_html(text)
             right[cell.grade_id] = kind, text
