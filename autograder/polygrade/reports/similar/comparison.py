@@ -98,6 +98,6 @@ class Comparison:
         found = {
             key: likeness(answer, other[key], rarities[key] if rarities else _NO_CLASS, verbatim)
             for key, answer in one.items()
-            if key in other
+            if key in other and any(answer.traits.values()) and any(other[key].traits.values())
         }
         return {key: each for key, each in found.items() if each.weight}

@@ -9,6 +9,7 @@ from polygrade.reports.similar.traits import Aspect
 
 _CODE_BY_CHANCE, _WORDS_BY_CHANCE = 2.5, 3.0  # what an honest match is allowed for free
 _BEYOND_AN_IDIOM = 400
+_ASPECTS = tuple(Aspect)  # an Enum is slow to go through
 
 
 class Likeness(NamedTuple):
@@ -25,7 +26,7 @@ class Likeness(NamedTuple):
 
 def likeness(one: Answer, other: Answer, rarity: Rarity, verbatim: bool = False) -> Likeness:
     """`verbatim` is for the reference: code then needs the same names and lines to count."""
-    structure, spelling, names, remarks, prose = (rarity.overlap(one, other, a) for a in Aspect)
+    structure, spelling, names, remarks, prose = [rarity.overlap(one, other, a) for a in _ASPECTS]
     is_parsed = one.traits.get(Aspect.STRUCTURE) and other.traits.get(Aspect.STRUCTURE)
     shared = structure.shared + 2 * spelling.shared + names.shared
     share = structure.share

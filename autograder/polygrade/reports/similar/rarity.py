@@ -21,6 +21,9 @@ class Overlap(NamedTuple):
     share: float  # as a part of that of all their traits
 
 
+_NONE = Overlap(0, 0)
+
+
 def surprise(holders: int, population: int, chance: float) -> float:
     """Minus the logarithm of a trait's frequency, which is counted without the pair itself."""
     others, rest = max(holders - 2, 0), max(population - 2, 0)
@@ -37,7 +40,7 @@ class Rarity:
     def overlap(self, one: Answer, other: Answer, aspect: Aspect) -> Overlap:
         ours, theirs = one.traits.get(aspect), other.traits.get(aspect)
         if not (ours and theirs and (common := ours.keys() & theirs.keys())):
-            return Overlap(0, 0)
+            return _NONE
         shared = self.weight(common, aspect)
         return Overlap(shared, 2 * shared / (self._total(one, aspect) + self._total(other, aspect)))
 
