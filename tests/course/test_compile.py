@@ -143,7 +143,7 @@ def test_a_name_belongs_to_its_assignment(course, module):
     polygrade(course, "build", "hw6")
     got = scores(grade(course))
     assert (got["student-01"]["standardize"], got["student-02"]) == (4, {"standardize": 2})
-    polygrade(course, "build")
+    polygrade(course, "build", LEVEL)
     check = f"import polycheck\n{OWN_REFERENCE}\npolycheck.check('standardize')"
     for notebook, said in (("hw6", "passes"), (LEVEL, "not yet")):
         opened = {"JPY_SESSION_NAME": f"{notebook}.ipynb"}

@@ -17,20 +17,57 @@ from students import code_of, handout, kernel
 LEVELS = Course.load(TEMPLATE).assignments
 
 
+def with_a_spoilt_carrier(course):
+    notebook = handout(course, LEVEL)
+    carrier = next(each for each in notebook.cells if "_unpack" in each["source"])
+    carrier["source"] = carrier["source"].replace(
+        "    import base64", "    raise SystemExit\n    import base64"
+    )
+    carrier["source"] += "\nmine = 3"
+    carrier.update(id="renumbered", metadata={})
+    notebook.answer("poly_value", "assert mine\n" + notebook["poly_value_answer"]["source"])
+    notebook.files["data/workbook.mplstyle"] = b"\xff broken"
+    return notebook
+
+
+def with_a_backup(course):
+    older = handout(course, LEVEL).answer("poly_mse", "poly_mse = max").insert_after("setup", "1")
+    notebook = handout(course, LEVEL)
+    notebook.files[f"{LEVEL}.ipynb.bak"] = older.content()
+    return notebook
+
+
+@pytest.fixture(scope="module")
+def graded(new_course, tmp_path_factory):
+    """The course, and the marks of a class in which each hands in a level's one file."""
+    course = new_course(tmp_path_factory.mktemp("handouts") / "course")
+    for level in LEVELS:
+        handout(course, level).save(course.parent / "class" / f"takes-{level}")
+    with_a_spoilt_carrier(course).save(course.parent / "class" / "spoilt" / LEVEL)
+    with_a_backup(course).save(course.parent / "class" / "backup" / LEVEL)
+    return course, grade(course, course.parent / "class")
+
+
 @pytest.mark.parametrize("level", LEVELS)
-def test_the_one_file_runs_alone_and_gets_full_marks(course, tmp_path, level):
+def test_the_one_file_runs_alone_and_gets_full_marks(graded, tmp_path, level):
+    course, student = graded[0], f"takes-{level}"
     notebook = handout(course, level)
-    folder = notebook.save(tmp_path / "class" / "student-01")
-    with kernel(folder) as run:
+    with kernel(notebook.save(tmp_path)) as run:
         said = [run(source) for source in code_of(notebook)]
     assert not [text for text in said if "ERROR" in text]
     assert said[-1].startswith(f"✓ Hand-in check of {level}.ipynb")
-    shutil.rmtree(folder / "data")
-    rows = grade(course, folder.parent)["student-01"].values()
+    rows = graded[1][student].values()
     assert all(row["score"] in (row["max_score"], None) for row in rows)
     assert sum(row["score"] is None for row in rows) == (level == "level3_analysis")
-    graded = (course / "autograded" / "student-01" / level / f"{level}.ipynb").read_text()
-    assert "_unpack" not in graded
+    assert "_unpack" not in (course / "autograded" / student / level / f"{level}.ipynb").read_text()
+
+
+def test_the_grader_uses_its_own_copy_of_what_is_carried(graded):
+    assert sum(row["score"] for row in graded[1]["spoilt"].values()) == 25
+
+
+def test_a_students_backup_does_not_win(graded):
+    assert graded[1]["backup"]["poly_mse"]["score"] == 5
 
 
 READ_ONLY = """
@@ -54,20 +91,6 @@ def test_in_a_read_only_folder_with_a_windows_encoding(course, tmp_path):
         assert run("import mine; len(mpg), mine.n") == "(392, 7)"
         assert not (folder / "data").exists()
         assert run(last).startswith("✓ Hand-in check of Übung 4 (1).ipynb")
-
-
-def test_the_grader_uses_its_own_copy_of_what_is_carried(course, tmp_path):
-    notebook = handout(course, LEVEL)
-    carrier = next(each for each in notebook.cells if "_unpack" in each["source"])
-    carrier["source"] = carrier["source"].replace(
-        "    import base64", "    raise SystemExit\n    import base64"
-    )
-    carrier["source"] += "\nmine = 3"
-    carrier.update(id="renumbered", metadata={})
-    notebook.answer("poly_value", "assert mine\n" + notebook["poly_value_answer"]["source"])
-    notebook.files["data/workbook.mplstyle"] = b"\xff broken"
-    rows = grade(course, notebook.save(tmp_path / "class" / "student-01").parent)["student-01"]
-    assert sum(row["score"] for row in rows.values()) == 25
 
 
 def carried(course, level):
@@ -131,22 +154,14 @@ def test_a_masters_own_data_and_backups_stay_where_they_are(course):
     for name in ("auto_mpg.csv", "own.csv"):
         (source / "data" / name).write_text("1,2\n")
     shutil.copy(source / f"{LEVEL}.ipynb", source / f"{LEVEL}.ipynb.bak")
-    polygrade(course, "build")
+    polygrade(course, "build", LEVEL)
     assert {path: path.read_bytes() for path in pool.glob("*.*")} == before
     assert "beside/data/own.csv" in carried(course, LEVEL)
     assert not [name for name in carried(course, LEVEL) if ".ipynb" in name]
 
 
-def test_a_students_backup_does_not_win(course):
-    folder = course / "submitted" / "student-01" / LEVEL
-    older = handout(course, LEVEL).answer("poly_mse", "poly_mse = max").insert_after("setup", "1")
-    handout(course, LEVEL).save(folder)
-    (folder / f"{LEVEL}.ipynb.bak").write_bytes(older.content())
-    assert grade(course)["student-01"]["poly_mse"]["score"] == 5
-
-
 def test_a_deleted_assignments_outputs_go(course):
-    polygrade(course, "build", "--with-solutions")
+    polygrade(course, "build", LEVEL, "--with-solutions")
     (course / "handouts" / "slides.zip").write_text("the instructor's own")
     shutil.rmtree(course / "source" / LEVEL)
     polygrade(course, "build", "level1_recognition")

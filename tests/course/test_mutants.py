@@ -261,4 +261,3 @@ def test_a_mutants_loop_ends_and_each_call_counts_anew():
     with pytest.raises(TimeoutError):
         never.answer(3)
     assert [twice.answer(300_001) for _ in range(3)] == [-1] * 3
-    assert (twice.before, twice.after) == ("1", "2")

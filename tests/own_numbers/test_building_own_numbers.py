@@ -88,8 +88,8 @@ def test_a_damaged_set_stops_grading_and_is_named(course):
     worked(course, "s1").save(course / "submitted" / "s1" / LEVEL)
     (path,) = (course / "own_numbers" / LEVEL).iterdir()
     path.write_bytes(path.read_bytes()[:500])
-    for command in ("grade", "build"):
-        assert f"{path} is damaged" in polygrade(course, command, ok=False).stderr
+    for command in (["grade"], ["build", LEVEL]):
+        assert f"{path} is damaged" in polygrade(course, *command, ok=False).stderr
 
 
 MANUAL = (TEMPLATE / "docs" / "own-numbers.md").read_text(encoding="utf-8")
