@@ -3,6 +3,8 @@
 import json
 import re
 
+from undrawn import without_figures
+
 from courses import (
     BIN,
     LEVEL,
@@ -100,6 +102,7 @@ def test_the_example_assignment_of_the_guide(tmp_path):
 
 
 def test_a_function_added_to_a_level_and_exported(course):
+    without_figures(course)
     with (course / "solutions" / "level1.py").open("a") as solutions:
         solutions.write('\n__all__ += ["last"]\n\n\ndef last(c):\n    return c[-1]\n')
     master = Notebook.read(course / "source" / LEVEL1 / f"{LEVEL1}.ipynb")

@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+from undrawn import without_figures
 
 from courses import (
     BIN,
@@ -138,6 +139,7 @@ def add_week(course, name, module):
 
 @pytest.mark.parametrize("module", ["hw6", "scaling", "__init__"])
 def test_a_name_belongs_to_its_assignment(course, module):
+    without_figures(course)
     solved(course).save(course / "submitted" / "student-01" / LEVEL)
     add_week(course, "hw6", module).save(course / "submitted" / "student-02" / "hw6")
     polygrade(course, "build", "hw6")
@@ -151,6 +153,7 @@ def test_a_name_belongs_to_its_assignment(course, module):
 
 
 def test_a_name_that_one_module_defines_twice_moves_no_mark(course):
+    without_figures(course)
     solved(course).save(course / "submitted" / "student-01" / LEVEL)
     grade(course)
     add_week(course, "hw6", "level2")
@@ -159,17 +162,24 @@ def test_a_name_that_one_module_defines_twice_moves_no_mark(course):
     assert read_csv(course / "grades.csv")[0]["score"] == "25.0"
 
 
-@pytest.mark.parametrize("damage", ["in R", "cut short", "an unclosed solution"])
-def test_a_broken_master_stops_no_other_assignment(plain, tmp_path, damage):
+@pytest.fixture(scope="module")
+def two_graded(tmp_path_factory):
+    plain = plain_course(tmp_path_factory.mktemp("two") / "plain")
     master = Notebook.read(plain / "source" / PLAIN / "ps1.ipynb")
     master.name = "ps2.ipynb"
     for each in master.cells:
         each["id"] += "-2"
     master.save(plain / "source" / "ps2")
-    solved(plain, PLAIN).save(plain / "submitted" / "student-01" / PLAIN)
-    second = solved(plain, "ps2")
-    second.save(plain / "submitted" / "student-01" / "ps2")
+    for name in (PLAIN, "ps2"):
+        solved(plain, name).save(plain / "submitted" / "student-01" / name)
     grade(plain)
+    return plain
+
+
+@pytest.mark.parametrize("damage", ["in R", "cut short", "an unclosed solution"])
+def test_a_broken_master_stops_no_other_assignment(two_graded, tmp_path, damage):
+    plain = shutil.copytree(two_graded, tmp_path / "plain")
+    master, second = Notebook.read(plain / "source/ps2/ps2.ipynb"), solved(plain, "ps2")
     if damage == "in R":
         master.json["metadata"]["kernelspec"]["language"] = "R"
     master.answer("poly_value", "### BEGIN SOLUTION") if "unclosed" in damage else None
@@ -213,6 +223,7 @@ def test_a_slip_in_the_limits_is_named(tmp_path, limits, cause):
 
 
 def test_one_levels_broken_solutions_stop_no_other(course):
+    without_figures(course)
     with (course / "solutions" / "level5.py").open("a") as solutions:
         solutions.write("\ndef unfinished(:")
     solved(course).save(course / "submitted" / "student-01" / LEVEL)

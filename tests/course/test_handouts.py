@@ -7,6 +7,7 @@ import shutil
 import zipfile
 
 import pytest
+from undrawn import without_figures
 
 from courses import LEVEL, PLAIN, Notebook, cell, grade, polygrade
 from polygrade import TEMPLATE
@@ -100,6 +101,7 @@ def carried(course, level):
 
 
 def test_a_handout_has_only_its_own_data_and_names_its_libraries(course):
+    without_figures(course)
     for name in ("exam.csv", "secret_test_rows.csv", "extra.csv"):
         (course / "exercises" / "data" / name).write_text("1,2\n")
     master = Notebook.read(course / "source" / LEVEL / f"{LEVEL}.ipynb")
@@ -148,6 +150,7 @@ def test_which_data_is_used(code, prose, used):
 
 
 def test_a_masters_own_data_and_backups_stay_where_they_are(course):
+    without_figures(course)
     source, pool = course / "source" / LEVEL, course / "exercises" / "data"
     before = {path: path.read_bytes() for path in pool.glob("*.*")}
     (source / "data").mkdir()

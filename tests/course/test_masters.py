@@ -11,13 +11,16 @@ import pytest
 from courses import (
     PLAIN,
     Notebook,
+    answer_cell,
     cell,
     grade,
     graded_cell,
     hand_in,
     marks,
+    plain_course,
     polygrade,
     run,
+    scores,
     small_course,
     solved,
 )
@@ -68,54 +71,75 @@ def test_a_kernel_that_does_not_start_lowers_no_mark(tmp_path, jupyter, python):
     course = small_course(tmp_path / "course", cell("data = [6]"))
     use_kernel(course, jupyter, python)
     hand_in(course, right="", wrong=WRONG)
-    assert "without its kernel, `Course-Kernel`" in polygrade(course, "grade").stdout
-    assert marks(course) == {"right": 2, "wrong": None}
+    done = polygrade(course, "grade", "--json")
+    assert "without its kernel, `Course-Kernel`" in done.stderr
+    rows = json.loads(done.stdout)
+    assert {row["student"]: row["score"] for row in rows} == {"right": 2, "wrong": None}
 
 
-def test_a_cell_tagged_to_be_skipped_does_not_run_and_proves_nothing(tmp_path):
-    skipped = [cell("data = [0]"), graded_cell("never", "assert False")]
-    for made in skipped:
-        made["metadata"]["tags"] = ["skip-execution"]
-    course = small_course(tmp_path / "course", cell("data = [6]"), *skipped)
-    hand_in(course, right="")
-    assert {name: row["score"] for name, row in grade(course)["right"].items()} == {
-        "never": None,
-        "total": 2,
-    }
+RIGHT = answer_cell("total", "def total():\n    return int(sum(data))")
+TESTED = graded_cell("total", "assert total() == 6")
+GUESSES = {"value": "choice = 'B'", "function": "def choice():\n    return 'B'"}
 
 
-def test_an_instructors_script_can_be_run_and_is_handed_out_so(tmp_path):
-    course = small_course(tmp_path / "course", cell("words = !./six.sh\ndata = [int(words[0])]"))
-    (course / "source" / PLAIN / "six.sh").write_text("#!/bin/sh\necho 6")
-    hand_in(course, right="")
-    assert marks(course) == {"right": 2}
-    polygrade(course, "build")
-    assert run(course / "release" / PLAIN / "six.sh").stdout == "6\n"
-    with zipfile.ZipFile(course / "handouts" / f"{PLAIN}.zip") as handout:
-        assert handout.getinfo(f"{PLAIN}/six.sh").external_attr >> 16 & 0o100
+def skipped(made):
+    return made | {"metadata": made["metadata"] | {"tags": ["skip-execution"]}}
 
 
-@pytest.mark.parametrize("guess", ["choice = 'B'", "def choice():\n    return 'B'"])
-def test_a_second_guess_in_a_plain_course_earns_nothing(tmp_path, guess):
+def asking_for(guess):
+    marked = f"### BEGIN SOLUTION\n{guess}\n### END SOLUTION"
     test = "assert (choice() if callable(choice) else choice) == 'B'"
-    course = small_course(tmp_path / "course", test=test)
-    master = Notebook.read(course / "source" / PLAIN / f"{PLAIN}.ipynb")
-    master.answer("total", f"### BEGIN SOLUTION\n{guess}\n### END SOLUTION").save(
-        course / "source" / PLAIN
-    )
-    notebook = solved(course, PLAIN).answer("total", guess.replace("B", "A"))
-    notebook.insert_after("total", guess).save(course / "submitted" / "guesser" / PLAIN)
-    assert marks(course) == {"guesser": 0}
+    return [cell(marked, grade_id="total_answer", solution=True), graded_cell("total", test)]
 
 
-def test_a_function_that_the_master_defines_again_corrects_nothing(tmp_path):
-    right = "def total():\n    return int(sum(data))"
-    course = small_course(tmp_path / "course", cell("data = [6]"))
-    master = Notebook.read(course / "source" / PLAIN / f"{PLAIN}.ipynb")
-    master.insert_after("total", cell(right) | {"id": "given-solution"}).save(
-        course / "source" / PLAIN
-    )
-    notebook = solved(course, PLAIN).answer("total", WRONG)
-    notebook.cells[-1]["source"] += "  # edited"
-    notebook.save(course / "submitted" / "wrong" / PLAIN)
-    assert marks(course) == {"wrong": 0}
+MASTERS = {
+    "skipping": [
+        cell("data = [6]"),
+        skipped(cell("data = [0]")),
+        skipped(graded_cell("never", "assert False")),
+        RIGHT,
+        TESTED,
+    ],
+    "script": [cell("words = !./six.sh\ndata = [int(words[0])]"), RIGHT, TESTED],
+    "again": [cell("data = [6]"), RIGHT, TESTED, cell("def total():\n    return int(sum(data))")],
+    **{name: asking_for(guess) for name, guess in GUESSES.items()},
+}
+
+
+@pytest.fixture(scope="module")
+def graded(tmp_path_factory):
+    """The course, and its scores. Each assignment has one student, who bears its name."""
+    course = plain_course(tmp_path_factory.mktemp("masters") / "course")
+    for name, cells in MASTERS.items():
+        own = [made | {"id": f"{name}-{number}"} for number, made in enumerate(cells)]
+        Notebook.of(own, f"{name}.ipynb").save(course / "source" / name)
+    (course / "source" / "script" / "six.sh").write_text("#!/bin/sh\necho 6")
+    work = {name: solved(course, name) for name in MASTERS}
+    work["again"].answer("total", WRONG).cells[-1]["source"] += "  # edited"
+    for name, guess in GUESSES.items():
+        work[name].answer("total", guess.replace("B", "A")).insert_after("total", guess)
+    for name, notebook in work.items():
+        notebook.save(course / "submitted" / name / name)
+    return course, scores(grade(course))
+
+
+def test_a_cell_tagged_to_be_skipped_does_not_run_and_proves_nothing(graded):
+    assert graded[1]["skipping"] == {"never": None, "total": 2}
+
+
+def test_an_instructors_script_can_be_run_and_is_handed_out_so(graded):
+    course, got = graded
+    assert got["script"] == {"total": 2}
+    polygrade(course, "build", "script")
+    assert run(course / "release" / "script" / "six.sh").stdout == "6\n"
+    with zipfile.ZipFile(course / "handouts" / "script.zip") as handout:
+        assert handout.getinfo("script/six.sh").external_attr >> 16 & 0o100
+
+
+@pytest.mark.parametrize("guess", GUESSES)
+def test_a_second_guess_in_a_plain_course_earns_nothing(graded, guess):
+    assert graded[1][guess] == {"total": 0}
+
+
+def test_a_function_that_the_master_defines_again_corrects_nothing(graded):
+    assert graded[1]["again"] == {"total": 0}

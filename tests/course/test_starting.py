@@ -49,13 +49,18 @@ def verify(course, *levels, ok=True):
     return run(BIN / "polygrade", "verify", *levels, "--secrets", 3, cwd=course, ok=ok).stdout
 
 
-def marks_in(course, name):
-    folder = course.parent / f"class of {name}"
-    for student, answer in {"right": RIGHT, "wrong": WRONG}.items():
-        handout = Notebook.read(course / "handouts" / f"{name}.ipynb")
-        handout.answer("spread", answer).save(folder / student)
-    rows = grade(course, folder, "--assignment", name)
-    return {student: marks["spread"] for student, marks in scores(rows).items()}
+def marks_in(course, *names):
+    """By assignment, what a right and a wrong answer earn."""
+    answers = {"right": RIGHT, "wrong": WRONG}
+    for number, name in enumerate(names):
+        for kind, answer in answers.items():
+            handout = Notebook.read(course / "handouts" / f"{name}.ipynb")
+            handout.answer("spread", answer).save(course.parent / "class" / f"{kind}-{number}")
+    got = scores(grade(course, course.parent / "class"))
+    return {
+        name: {kind: got[f"{kind}-{number}"]["spread"] for kind in answers}
+        for number, name in enumerate(names)
+    }
 
 
 def contents(course):
@@ -76,7 +81,7 @@ def test_a_new_assignment_verifies_and_grades(own):
     assert "✓ week1: 1 graded exercise, 0 other correct answers, 0 mistakes, 6 mutants" in said
     assert said.count("Advice:") == 1 and "0 of 3 other correct answers" in said
     assert "Built" not in said
-    assert marks_in(own, "week1") == {"right": 1, "wrong": 0}
+    assert marks_in(own, "week1") == {"week1": {"right": 1, "wrong": 0}}
     handout = Notebook.read(own / "handouts" / "week1.ipynb")
     assert "".join(handout["spread_answer"]["source"]) == (
         "def spread(values):\n    # YOUR CODE HERE\n    raise NotImplementedError()"
@@ -84,12 +89,14 @@ def test_a_new_assignment_verifies_and_grades(own):
     assert not re.search(rb"solutions\b|instructor", handout.content())
 
 
-@pytest.mark.parametrize("name", ["Week 2", "2024_hw-2", "class"])
-def test_another_with_a_name_that_no_module_could_have(own, name):
-    polygrade(own, "new", name)
+def test_others_with_names_that_no_module_could_have(own):
+    names = ["Week 2", "2024_hw-2", "class"]
+    for name in names:
+        polygrade(own, "new", name)
     edit_file(own / SOLUTION, "max(values) - min(values)", "max(values)")
-    assert f"✓ {name}" in verify(own, name)
-    assert marks_in(own, name) == {"right": 1, "wrong": 0}
+    said = verify(own, *names)
+    assert all(f"✓ {name}" in said for name in names)
+    assert marks_in(own, *names) == {name: {"right": 1, "wrong": 0} for name in names}
 
 
 def test_beside_the_workbook(course):
@@ -104,7 +111,7 @@ def test_in_a_plain_course_with_its_own_solution_marks(plain):
     configure(plain, 'c.ClearSolutions.begin_solution_delimeter = "START"')
     assert "nbgrader does not run hidden checks" in polygrade(plain, "new", "week1").stdout
     assert "✓ week1" in verify(plain, "week1")
-    assert marks_in(plain, "week1") == {"right": 1, "wrong": 0}
+    assert marks_in(plain, "week1") == {"week1": {"right": 1, "wrong": 0}}
 
 
 @pytest.mark.parametrize(

@@ -38,14 +38,6 @@ def test_the_handout_holds_texts_and_nothing_else(course):
     assert "Centred years have both signs" not in everything
 
 
-def test_student_code_cannot_read_the_numbers(course):
-    (path,) = (course / "own_numbers" / LEVEL).iterdir()
-    notebook = worked(course, "s1").answer("mse_by_hand", f"mse_by_hand = open('{path}').read(9)")
-    notebook.save(course / "submitted" / "s1" / LEVEL)
-    row = grade(course)["s1"]["mse_by_hand"]
-    assert row["score"] == 0 and "Error" in row["message"] and '{"code"' not in row["message"]
-
-
 def test_another_course_has_other_numbers(course):
     before = values(course)
     shutil.rmtree(course / "own_numbers")

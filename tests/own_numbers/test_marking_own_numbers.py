@@ -86,6 +86,9 @@ def graded(new_course, tmp_path_factory):
     handed_in["typo-and-slip"] = shown(course, solved(course, student=meant), meant, [typo]).answer(
         "z_scores_by_hand", f"z_scores_by_hand = {flipped}"
     )
+    (numbers,) = (course / "own_numbers" / LEVEL).iterdir()
+    peek = f"mse_by_hand = open('{numbers}').read(9)"
+    handed_in["peeker"] = worked(course, "peeker").answer("mse_by_hand", peek)
     foreign = solved(course, student="foreign")
     for cell_id in QUESTION_CELLS:
         cell = by_id(foreign, cell_id)
@@ -132,6 +135,11 @@ def test_work_whose_numbers_are_unknown_waits(graded, student, cause):
     # Its student's own numbers are tried, and one of them may fit by chance.
     assert len(certain) <= 2 and all(rows[name]["score"] > 0 for name in certain)
     assert all(cause in rows[name]["message"] for name in QUESTIONS if name not in certain)
+
+
+def test_student_code_cannot_read_the_numbers(graded):
+    row = graded[1]["peeker"]["mse_by_hand"]
+    assert row["score"] == 0 and "Error" in row["message"] and '{"code"' not in row["message"]
 
 
 def test_coding_tasks_need_no_id(graded):

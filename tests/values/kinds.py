@@ -81,7 +81,7 @@ def check_file(name, kind):
     return text + f"\n\n@{name}_.check()\ndef test_{name}(student, rng):\n{body}" * bool(kind.check)
 
 
-def kinds_course(folder, kinds=KINDS):
+def kinds_course(folder, kinds=KINDS, week=WEEK):
     cells = [cell(f"import polycheck\n{IMPORTS}", grade_id="setup", locked=True)]
     for name in kinds:
         source = f"### BEGIN SOLUTION\n{name} = solutions.{name}\n### END SOLUTION"
@@ -89,12 +89,13 @@ def kinds_course(folder, kinds=KINDS):
             cell(source, grade_id=f"{name}_answer", solution=True),
             graded_cell(name, f'polycheck.check("{name}")'),
         ]
-    Notebook.of(cells, f"{WEEK}.ipynb").save(folder / "source" / WEEK)
+    Notebook.of(cells, f"{week}.ipynb").save(folder / "source" / week)
+    checks = HELPERS + "".join(check_file(*kind) for kind in kinds.items())
+    checks = checks.replace(f"solutions.{WEEK}", f"solutions.{week}")
     files = {
         "solutions/__init__.py": "",
-        f"solutions/{WEEK}.py": "\n\n".join([IMPORTS, *(k.reference for k in kinds.values())]),
-        f"autograder/checks/{WEEK}/test_kinds.py": HELPERS
-        + "".join(check_file(*kind) for kind in kinds.items()),
+        f"solutions/{week}.py": "\n\n".join([IMPORTS, *(k.reference for k in kinds.values())]),
+        f"autograder/checks/{week}/test_kinds.py": checks,
         "exercises/data/cars.csv": "origin,weight,mpg\nus,3.5,16\njp,2,30\nus,3.1,18\njp,1.8,33\n",
     }
     for name, text in files.items():

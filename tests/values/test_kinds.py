@@ -1,5 +1,8 @@
 """Right and wrong work of every kind, in the confined grader and in a student's kernel."""
 
+import re
+from collections import defaultdict
+
 import pytest
 from kinds import KINDS, VARIABLES, WEEK, Kind, kinds_course
 
@@ -21,6 +24,10 @@ def rows(course):
         for name, kind in KINDS.items():
             notebook.answer(name, getattr(kind, student))
         notebook.save(course / "submitted" / student / WEEK)
+    notebook = Notebook.read(course / "submitted" / "right" / WEEK / f"{WEEK}.ipynb")
+    notebook.answer("Stack", KINDS["Stack"].wrong)
+    notebook.answer("countdown", "def countdown(n):\n    print(Stack())")
+    notebook.save(course / "submitted" / "user" / WEEK)
     return grade(course)
 
 
@@ -76,19 +83,28 @@ UNCROSSABLE = [
 ]
 
 
-@pytest.mark.parametrize(("reference", "examples", "check", "said"), UNCROSSABLE)
-def test_what_cannot_cross_is_refused_at_build(tmp_path, reference, examples, check, said):
-    course = kinds_course(tmp_path, {"f": Kind(reference, examples, check, "", "")})
-    error = polygrade(course, "build", ok=False).stderr
-    assert said in error and f"checks/{WEEK}" in error
+@pytest.fixture(scope="module")
+def refusals(tmp_path_factory):
+    """What one build says of the checks of each assignment, by its name."""
+    course = tmp_path_factory.mktemp("refused")
+    for number, (reference, examples, check, _) in enumerate(UNCROSSABLE):
+        kinds_course(course, {"f": Kind(reference, examples, check, "", "")}, f"week{number}")
+    kinds_course(course, {"f": Kind(REFERENCE, "[(1,)]", "student(2)", "", "")}, "unrun")
+    edit_file(course / "autograder/checks/unrun/test_kinds.py", "def test_f", "def check_f")
+    said = defaultdict(str)
+    _, *parts = re.split(r"checks/(\w+)", polygrade(course, "build", ok=False).stderr)
+    for name, text in zip(parts[::2], parts[1::2], strict=True):
+        said[name] += text
+    return said
 
 
-def test_a_check_that_pytest_would_pass_over_is_refused(tmp_path):
-    course = kinds_course(tmp_path, {"f": Kind(REFERENCE, "[(1,)]", "student(2)", "", "")})
-    edit_file(
-        course / "autograder" / "checks" / WEEK / "test_kinds.py", "def test_f", "def check_f"
-    )
-    assert "check_f would never run" in polygrade(course, "build", ok=False).stderr
+@pytest.mark.parametrize("number", range(len(UNCROSSABLE)))
+def test_what_cannot_cross_is_refused_at_build(refusals, number):
+    assert UNCROSSABLE[number][-1] in refusals[f"week{number}"]
+
+
+def test_a_check_that_pytest_would_pass_over_is_refused(refusals):
+    assert "check_f would never run" in refusals["unrun"]
 
 
 def test_verify_finds_what_a_comparison_cannot_see(tmp_path):
@@ -111,11 +127,5 @@ def test_verify_finds_what_a_comparison_cannot_see(tmp_path):
     assert "the first line of f uses Frame" in said
 
 
-def test_a_failed_class_is_named_to_what_uses_it(course, rows):
-    notebook = Notebook.read(course / "submitted" / "right" / WEEK / f"{WEEK}.ipynb")
-    notebook.answer("Stack", KINDS["Stack"].wrong)
-    notebook.answer("countdown", "def countdown(n):\n    print(Stack())")
-    notebook.save(course / "submitted" / "user" / WEEK)
-    assert (
-        "It uses your `Stack`, which did not pass" in grade(course)["user"]["countdown"]["message"]
-    )
+def test_a_failed_class_is_named_to_what_uses_it(rows):
+    assert "It uses your `Stack`, which did not pass" in rows["user"]["countdown"]["message"]

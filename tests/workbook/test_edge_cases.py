@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from earning import shares
 from numpy.polynomial import Polynomial
 
 import solutions
@@ -94,7 +95,7 @@ def test_unrequested_rounding_costs_a_quarter(level, name, places):
 
 
 def test_random_subsets_keep_the_check_that_takes_every_row():
-    assert {share for share, _ in marks(5, "learning_curve", random_subsets, secrets=4)} == {0.2}
+    assert shares(5, "learning_curve", random_subsets, secrets=4) == {0.2}
 
 
 @pytest.mark.parametrize(("i", "j"), [(0, 1), (1, -1), (1, 2), (-2, -1), (0, 2)])
@@ -105,7 +106,7 @@ def test_two_equal_entries_do_not_make_a_row_constant(i, j):
             row, rounds = list(np.diff(row)), rounds + 1
         return rounds
 
-    assert max(share for share, _ in marks(1, "degree_from_table", answer, secrets=4)) < 1
+    assert max(shares(1, "degree_from_table", answer, secrets=4)) < 1
 
 
 def test_a_short_search_is_not_blamed_on_the_solver_alone():

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import scipy.linalg
+from earning import shares
 from numpy.polynomial import Polynomial
 
 import solutions
@@ -110,7 +111,7 @@ ANSWERS = {
 @pytest.mark.parametrize("name", ANSWERS)
 def test_share_is_the_same_under_every_secret(name):
     *answer, share = ANSWERS[name]
-    assert {found for found, _ in marks(*answer, secrets=12)} == {share}
+    assert shares(*answer, secrets=12) == {share}
 
 
 @pytest.mark.parametrize(

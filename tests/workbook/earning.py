@@ -1,0 +1,14 @@
+"""What an answer to the workbook earns, where its mistake's name does not matter."""
+
+from marking import suite_of, verdicts
+from polygrade.grader.judge.local import LocalSubject
+
+
+def shares(level, name, answer, secrets):
+    """Each different one. A whole verdict is made under the first secret, and must agree."""
+    (verdict,) = verdicts(level, name, answer)
+    found, suite = [verdict.share], suite_of(level)
+    for secret in range(secrets):
+        suite.use_seed(f"secret {secret}")
+        found.append(suite.share(name, LocalSubject(answer)))
+    return {round(share, 3) for share in found}
