@@ -36,8 +36,7 @@ class Entry:
 def catalogue(course: Course, level: str, names: list[str]) -> dict[str, Entry]:
     compiled = compile_assignment(course, level)
     assert compiled.checks
-    suite, collected = Suite(compiled), Collected(compiled.checks, level)
-    suite.use_seed(course.secret)
+    suite, collected = Suite(compiled).seeded(course.secret), Collected(compiled.checks, level)
     if suite.errors:
         raise Invalid("; ".join(suite.errors))
     with quietly():

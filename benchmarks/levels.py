@@ -55,8 +55,7 @@ def level_class(folder: Path, level: str, students: int) -> LevelClass:
                 wrong += [letter for letter in variant.claims if letter != variant.answer]
                 is_right = marks[name] == points[name] or not wrong
                 answer = variant.answer if is_right else random.Random(fixed.number).choice(wrong)
-                with suite.asking({name: variant}):
-                    share = suite.judge(name, LocalSubject(answer)).share or 0
+                share = suite.asking({name: variant}).judge(name, LocalSubject(answer)).share or 0
                 answers[f"{name}_answer"], marks[name] = (
                     f"{name} = {answer!r}",
                     share * points[name],

@@ -20,8 +20,7 @@ def suite_of(level):
 def verdicts(level, name, answer, secrets=1):
     suite = suite_of(level)
     for secret in range(secrets):
-        suite.use_seed(f"secret {secret}")
-        yield suite.judge(name, LocalSubject(answer))
+        yield suite.seeded(f"secret {secret}").judge(name, LocalSubject(answer))
 
 
 def marks(level, name, answer, secrets=1):

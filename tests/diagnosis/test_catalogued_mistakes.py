@@ -40,8 +40,7 @@ def test_other_spellings_in_the_workbook(level, name, answer, names):
     for spelling in [n for n in mistakes if "vander" in n or n.startswith("degree_too_high_")]:
         del mistakes[spelling]
     for secret in "abcde":
-        suite.use_seed(secret)
-        named = suite.judge(name, LocalSubject(answer)).named
+        named = suite.seeded(secret).judge(name, LocalSubject(answer)).named
         assert list(named)[: len(names.split())] == names.split()
 
 

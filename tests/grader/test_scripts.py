@@ -65,6 +65,5 @@ def test_only_a_check_that_just_compares_is_replayed(assignment):
 def test_another_secret_has_other_inputs(assignment):
     suite, seen = Suite(assignment), []
     for secret in ("one", "one", "two", "one"):
-        suite.use_seed(secret)
-        seen.append(suite.trials("spread")[0].arguments)
+        seen.append(suite.seeded(secret).trials("spread")[0].arguments)
     assert seen[0] == seen[1] == seen[3] != seen[2]

@@ -105,8 +105,8 @@ def test_the_public_answers_earn_no_more_than_chance(level):
     for name, deck in decks(level).items():
         earned = []
         for variant in deck.variants:
-            with suite.asking({name: variant}):
-                earned.append(suite.judge(name, LocalSubject(getattr(solutions, name))).share)
+            asking = suite.asking({name: variant})
+            earned.append(asking.judge(name, LocalSubject(getattr(solutions, name))).share)
         chance = 1 / len({str(variant.answer) for variant in deck.variants})
         noise = 3 * np.sqrt(chance / len(earned))
         is_choice = suite.exercises[name].form.kind == "choice"

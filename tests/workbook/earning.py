@@ -9,6 +9,5 @@ def shares(level, name, answer, secrets):
     (verdict,) = verdicts(level, name, answer)
     found, suite = [verdict.share], suite_of(level)
     for secret in range(secrets):
-        suite.use_seed(f"secret {secret}")
-        found.append(suite.share(name, LocalSubject(answer)))
+        found.append(suite.seeded(f"secret {secret}").share(name, LocalSubject(answer)))
     return {round(share, 3) for share in found}

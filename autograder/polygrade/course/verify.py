@@ -118,7 +118,7 @@ def _tasks(
     for name, frozen in public.items():
         yield name, partial(_try_self_check, suite, suite.exercises[name], frozen)
         for secret in secrets:
-            yield name, partial(_try_grading, suite, suite.exercises[name], secret)
+            yield name, partial(_try_grading, suite.seeded(secret), suite.exercises[name])
 
 
 def _start(scratch: str) -> Callable[[_Task], _Tried]:
@@ -159,8 +159,7 @@ def _few_other_answers(suite: Suite, graded: list[Exercise]) -> Iterator[Remark]
 def _try_mutants(
     suite: Suite, exercise: Function, secrets: list[str], limits: RunLimits, scratch: Path
 ) -> _Tried:
-    suite.use_seed(secrets[0])
-    suite.share(exercise.name, LocalSubject(stub))  # which raises if the checks are broken
+    suite.seeded(secrets[0]).share(exercise.name, LocalSubject(stub))  # raises if they are broken
     remarks, count = survivors(suite, exercise, secrets, limits, scratch)
     return _Tried(remarks, mutants=count)
 
@@ -170,8 +169,7 @@ def _try_self_check(suite: Suite, exercise: Exercise, frozen: dict[str, Any]) ->
         return _Tried([*map(Remark, _self_check_problems(suite, exercise, frozen))])
 
 
-def _try_grading(suite: Suite, exercise: Exercise, secret: str) -> _Tried:
-    suite.use_seed(secret)
+def _try_grading(suite: Suite, exercise: Exercise) -> _Tried:
     mistakes = {
         name: suite.judge(exercise.name, LocalSubject(mistake.answer))
         for name, mistake in exercise.mistakes.items()

@@ -50,13 +50,13 @@ def _of_the_fixed(suite: Suite, name: str) -> Iterator[str]:
 def _fault(suite: Suite, name: str, variant: Posed) -> str:
     if found := flaw(form_of(suite, name), variant, suite.varying[name].fixed):
         return found
-    with suite.asking({name: variant}):
-        try:
-            if suite.judge(name, LocalSubject(variant.answer)).share != 1:
-                return "its own answer loses marks"
-        except BrokenCheck as error:
-            return str(error)
-        for mistake, known in variant.mistakes.items():
-            if suite.judge(name, LocalSubject(known.answer)).mistake != mistake:
-                return f"the mistake {mistake} is not named"
+    asking = suite.asking({name: variant})
+    try:
+        if asking.judge(name, LocalSubject(variant.answer)).share != 1:
+            return "its own answer loses marks"
+    except BrokenCheck as error:
+        return str(error)
+    for mistake, known in variant.mistakes.items():
+        if asking.judge(name, LocalSubject(known.answer)).mistake != mistake:
+            return f"the mistake {mistake} is not named"
     return ""

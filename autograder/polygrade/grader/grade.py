@@ -96,29 +96,29 @@ class _Grader:
     def grade(
         self, files: dict[str, Path], seed: str, known_as: Sequence[str], patience: float
     ) -> Graded:
-        if self._suite:
-            self._suite.use_seed(seed)
         for lane in self.notebooks.lanes:
             lane.killed_from_outside = False
-        graded = self._grade(files, known_as, patience)
+        graded = self._grade(files, seed, known_as, patience)
         # The system may have killed the child for reasons of its own. Twice is the student's doing.
         was_killed = any(lane.killed_from_outside for lane in self.notebooks.lanes)
-        return self._grade(files, known_as, patience) if was_killed else graded
+        return self._grade(files, seed, known_as, patience) if was_killed else graded
 
-    def _grade(self, files: dict[str, Path], known_as: Sequence[str], patience: float) -> Graded:
+    def _grade(
+        self, files: dict[str, Path], seed: str, known_as: Sequence[str], patience: float
+    ) -> Graded:
         try:
             with tempfile.TemporaryDirectory(dir=self._server.scratch) as scratch:
                 opened = with_zips_opened(files, Path(scratch))
                 found = sort_submission(opened, self.assignment, self._identifier)
-                return self._mark(found, known_as, patience)
+                return self._mark(found, seed, known_as, patience)
         except Unreadable as error:
             return ungraded(self.assignment, unreadable_verdict(str(error)), Concern.UNREADABLE)
 
-    def _mark(self, found: Sorted, known_as: Sequence[str], patience: float) -> Graded:
+    def _mark(self, found: Sorted, seed: str, known_as: Sequence[str], patience: float) -> Graded:
         masters = self.assignment.notebooks
         notes = found.notes + [Note(Concern.UNREADABLE, f"{text}.") for text in found.problems]
         traces = traces_in([cell for upload in found.notebooks.values() for cell in upload.cells])
-        numbers = self._dealer and OwnNumbers(self._dealer, traces, known_as)
+        numbers = self._dealer and OwnNumbers(self._dealer, seed, traces, known_as)
         rebuilt = {}
         for master in masters:
             if upload := found.notebooks.get(master.name):
@@ -155,8 +155,7 @@ class _Grader:
             unanswered.extend((name, p.master.grade_id) for p in placed if p.master and p.is_blank)
             notes.extend(more)
 
-        with numbers.in_use() if numbers else contextlib.nullcontext():
-            self.notebooks.run(rebuilt, found.helpers, judge, patience)
+        self.notebooks.run(rebuilt, found.helpers, numbers and numbers.suite, judge, patience)
         for master in (master for master in masters if master.name not in rebuilt):
             verdict = unreadable_verdict("; ".join(found.problems))
             if not found.problems:

@@ -1,6 +1,7 @@
 """Run and judge one notebook: once as it stands, and again if a function was corrected below."""
 
 import contextlib
+import dataclasses
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -81,10 +82,9 @@ class NotebookRun:
             self.placed[p].cell.grade_id: (verdict.share or 0) if p in corrections else 1
             for p, verdict in verdicts.items()
         }
+        rerun = dataclasses.replace(self, suite=self.suite and self.suite.to_beat(shares))
         with contextlib.ExitStack() as folders:
-            if self.suite:
-                folders.enter_context(self.suite.to_beat(shares))
-            second = self.execute(folders, corrections)[0]
+            second = rerun.execute(folders, corrections)[0]
         again = judged(second)
         better = [p for p in corrections if _rank(again[p]) > _rank(verdicts[p])]
         for position in better:

@@ -47,13 +47,19 @@ class Notebooks:
         self,
         rebuilt: dict[str, list[Placed]],
         helpers: dict[str, Path],
+        suite: Suite | None,
         then: Then,
         patience: float,
     ) -> None:
         # With hidden checks, code could test its guess at an answer against a figure's seal.
-        knows_figures = not self._suite and self._with_pictures >= _WORTH_A_SOLVED_RUN
+        knows_figures = not suite and self._with_pictures >= _WORTH_A_SOLVED_RUN
         self._run(
-            rebuilt, helpers, then, patience, self._figures if knows_figures else KnownFigures()
+            rebuilt,
+            helpers,
+            suite,
+            then,
+            patience,
+            self._figures if knows_figures else KnownFigures(),
         )
 
     def solved(self, notebook: str, grade_id: str) -> CellRun:
@@ -67,6 +73,7 @@ class Notebooks:
         self,
         rebuilt: dict[str, list[Placed]],
         helpers: dict[str, Path],
+        suite: Suite | None,
         then: Then,
         patience: float,
         figures: KnownFigures | None,
@@ -82,7 +89,7 @@ class Notebooks:
                     placed,
                     kernel,
                     inputs,
-                    self._suite,
+                    suite,
                     self._head_starts,
                     patience,
                     figures,
@@ -116,7 +123,7 @@ class Notebooks:
                 runs.append((run.master.name, run.placed[position].cell.grade_id, cell_run))
 
         solved = {master.name: _solved_cells(master) for master in self._assignment.notebooks}
-        self._run(solved, {}, keep, math.inf, None)
+        self._run(solved, {}, self._suite, keep, math.inf, None)
         return runs
 
     @functools.cached_property

@@ -61,11 +61,6 @@ class Dealer:
                 return today
         return stored
 
-    def judge(self, name: str, verdict: Verdict, variant: Posed) -> Verdict:
-        """The same answer, for other numbers."""
-        with self.suite.asking({name: variant}):
-            return self.suite.judge(name, LocalSubject(json.loads(verdict.given)))
-
     def is_guessable(self, name: str) -> bool:
         question = self.suite.exercises[name]
         return isinstance(question, Question) and question.form.kind == "choice"
@@ -74,8 +69,8 @@ class Dealer:
 class OwnNumbers:
     """Those of one submission."""
 
-    def __init__(self, dealer: Dealer, traces: Traces, known_as: Sequence[str]) -> None:
-        self._dealer, self._traces = dealer, traces
+    def __init__(self, dealer: Dealer, seed: str, traces: Traces, known_as: Sequence[str]) -> None:
+        self._dealer, self._suite, self._traces = dealer, dealer.suite.seeded(seed), traces
         self._others = traces.ids or [*filter(None, map(plain_id, known_as))]
         self.asked: dict[str, Asked] = {}
         self._doubts: dict[str, Obstacle] = {}
@@ -96,8 +91,15 @@ class OwnNumbers:
         dealt = (asked.dealt.student for asked in self.asked.values() if asked.dealt)
         return list(dict.fromkeys([*self._traces.ids, *dealt]))
 
-    def in_use(self) -> contextlib.AbstractContextManager[None]:
-        return self._dealer.suite.asking(self.variants)
+    @property
+    def suite(self) -> Suite:
+        """One that asks what this student was asked."""
+        return self._suite.asking(self.variants)
+
+    def _judged(self, name: str, verdict: Verdict, variant: Posed) -> Verdict:
+        """The same answer, for other numbers."""
+        answer = LocalSubject(json.loads(verdict.given))
+        return self._suite.asking({name: variant}).judge(name, answer)
 
     def _code(self, name: str) -> str:
         stamp = self._traces.stamps.get(name)
@@ -161,7 +163,7 @@ class OwnNumbers:
         for student in self._others:
             asked = self._dealer.deal(name, code, student)
             if asked and asked != self.asked.get(name):
-                other = self._dealer.judge(name, verdict, asked.variant)
+                other = self._judged(name, verdict, asked.variant)
                 if (other.share or 0) > share:
                     best, share = (student, asked, other), other.share or 0
         return best
@@ -176,7 +178,7 @@ class OwnNumbers:
         doubt = self._doubts[name]
         if doubt.cause is Cause.NO_ID and (code := self._code(name)):
             variants = self._dealer.variants(name, code)
-            if not any(self._dealer.judge(name, verdict, each).share for each in variants):
+            if not any(self._judged(name, verdict, each).share for each in variants):
                 return Verdict(Outcome.WRONG, 0, _NOBODYS, given=verdict.given)
         return replace(waiting_verdict(doubt), given=verdict.given)
 

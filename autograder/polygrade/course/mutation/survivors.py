@@ -69,9 +69,8 @@ def survivors(
     original = with_helpers(original, ast.parse(file.read_bytes()), suite.exercises)
     trials, spent = {}, []
     for secret in secrets:
-        suite.use_seed(secret)
         began = time.process_time()
-        trials[secret] = suite.trials(exercise.name)
+        trials[secret] = suite.seeded(secret).trials(exercise.name)
         spent.append(time.process_time() - began)
     seconds = _LEAST_SECONDS + 10 * max(spent)
     bench = _Bench(suite, exercise, original, shortest(file), trials, seconds)
@@ -184,8 +183,7 @@ def _earns_full_marks(bench: _Bench, answer: Rerun, secret: str) -> bool:
             return False
         if trials and compared == trials:
             return True
-    bench.suite.use_seed(secret)
-    return bench.suite.earns_full_marks(bench.exercise.name, subject)
+    return bench.suite.seeded(secret).earns_full_marks(bench.exercise.name, subject)
 
 
 def _flip(
@@ -194,11 +192,9 @@ def _flip(
     """Its mark depends on the secret, if the grader itself confirms that."""
     name, suite = bench.exercise.name, bench.suite
     lucky, unlucky = (next(s for s in fates if fates[s] is fate) for fate in (True, False))
-    suite.use_seed(lucky)
-    if not suite.earns_full_marks(name, LocalSubject(mutant.answer)):
+    if not suite.seeded(lucky).earns_full_marks(name, LocalSubject(mutant.answer)):
         return None
-    suite.use_seed(unlucky)
-    verdict = suite.judge(name, LocalSubject(mutant.answer))
+    verdict = suite.seeded(unlucky).judge(name, LocalSubject(mutant.answer))
     if verdict.share == 1 or not _earns_full_marks(bench, reference, unlucky):
         return None
     labels = " and ".join(f'"{check.label}"' for check in verdict.checks if not check.passed)

@@ -1,12 +1,14 @@
 """Judge one exercise: run its checks, share out its points and name the mistake."""
 
 import contextlib
+import copy
+import functools
 import itertools
 import json
 import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pytest
@@ -33,20 +35,22 @@ from polygrade.model.marks import Check, Outcome, Stopped, Verdict
 from polygrade.model.numbers import Posed
 
 _WHOLE_VALUE = CollectedCheck(None, "The value is right", 1)
+_SEEDS_KEPT = 4
 
 
 class Suite:
-    """The hidden checks of one assignment."""
+    """The hidden checks of one assignment. Its terms never change: other terms give a copy."""
 
     def __init__(self, assignment: Assignment) -> None:
         assert assignment.checks
         self._collected = Collected(assignment.checks, assignment.name)
         self._seed = ""
-        self._scripts: dict[CollectedCheck, Script] = {}  # under that seed
         self._variants: Mapping[str, Posed] = {}
         self._to_beat: Mapping[str, float] = {}
         self._seconds = max(3 * assignment.limits.seconds, 10)
+        # Copies share what has been learnt under a seed.
         self._faults: dict[tuple[str, str], str] = {}
+        self._scripts_under = functools.lru_cache(_SEEDS_KEPT)(_no_scripts)
         self.errors = self._collected.errors
         self.exercises: dict[str, Exercise] = {}
         for exercise in self._collected.declared:
@@ -56,28 +60,23 @@ class Suite:
                 solutions = self._collected.solutions
                 exercise.rules = with_row_order(exercise.rules, exercise.name, solutions)
 
-    def use_seed(self, seed: str) -> None:
-        """What the hidden inputs are drawn from."""
-        if seed != self._seed:
-            self._seed, self._scripts = seed, {}
+    def seeded(self, seed: str) -> Self:
+        """With the hidden inputs drawn from this."""
+        other = copy.copy(self)
+        other._seed = seed
+        return other
 
-    @contextlib.contextmanager
-    def asking(self, variants: Mapping[str, Posed]) -> Iterator[None]:
-        """What these questions ask. Any other is asked in its fixed variant."""
-        before, self._variants = self._variants, variants
-        try:
-            yield
-        finally:
-            self._variants = before
+    def asking(self, variants: Mapping[str, Posed]) -> Self:
+        """With what these questions ask. Any other is asked in its fixed variant."""
+        other = copy.copy(self)
+        other._variants = variants
+        return other
 
-    @contextlib.contextmanager
-    def to_beat(self, shares: Mapping[str, float]) -> Iterator[None]:
+    def to_beat(self, shares: Mapping[str, float]) -> Self:
         """A verdict that does not will be dropped, so it is spared the searches for a name."""
-        self._to_beat = shares
-        try:
-            yield
-        finally:
-            self._to_beat = {}
+        other = copy.copy(self)
+        other._to_beat = shares
+        return other
 
     @property
     def varying(self) -> dict[str, Varying]:
@@ -118,8 +117,7 @@ class Suite:
 
     def share(self, name: str, subject: Subject) -> float | None:
         """What a verdict would give. The searches for a name, which earn nothing, are left out."""
-        with self.to_beat({name: 1}):
-            return self.judge(name, subject).share
+        return self.to_beat({name: 1}).judge(name, subject).share
 
     def passes_every_check(self, name: str, subject: Subject) -> bool:
         """Of a function. It names no mistake, but raises BrokenCheck as a verdict would."""
@@ -156,14 +154,15 @@ class Suite:
         if not isinstance(student, TriedStudent):
             return self._collected.run(check, student, self._seed)
         student.begin_check()
-        if check.item and check not in self._scripts:
+        scripts = self._scripts_under(self._seed)
+        if check.item and check not in scripts:
             failure = self._collected.run(check, student, self._seed)
             if student.script and not failure:
-                self._scripts[check] = student.script
+                scripts[check] = student.script
             return failure
         try:
             if check.item:
-                student.replay(self._scripts[check])
+                student.replay(scripts[check])
             else:
                 student.agrees(typed=student.is_typed)
         except Exception as error:  # as pytest would
@@ -272,6 +271,10 @@ class Suite:
         return Verdict(
             Outcome.WRONG, share, message, finding.mistake, checks, hints=hints, given=given
         )
+
+
+def _no_scripts(seed: str) -> dict[CollectedCheck, Script]:
+    return {}
 
 
 def _as_text(form: Form, value: Any, right: Any) -> str:
