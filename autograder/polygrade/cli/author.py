@@ -21,10 +21,8 @@ def _levels(course: Course, asked: list[str] | None) -> list[str]:
 
 
 def _build(course: Course, levels: list[str], new_numbers: bool = False) -> None:
-    before = set(course.own_numbers.glob("*/*.json"))
-    moved = build(course, levels, new_numbers)
-    added = {path.parent for path in set(course.own_numbers.glob("*/*.json")) - before}
-    if renewed := sorted(folder.name for folder in added & {path.parent for path in before}):
+    renewed, moved = build(course, levels, new_numbers)
+    if renewed:
         what = "numbers" if new_numbers else "words"
         say(
             f"The questions of {first_few(renewed)} have new {what}."

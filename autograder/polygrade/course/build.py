@@ -16,16 +16,21 @@ from polygrade.model.numbers import NumberSet
 from polygrade.system.files import PROGRAM_MODE, is_program, write_atomically
 
 
-def write_editions(course: Course, assignment: Assignment, new_numbers: bool = False) -> None:
+def write_editions(course: Course, assignment: Assignment, new_numbers: bool = False) -> bool:
+    """Returns whether its questions now differ from those of an earlier handout."""
     suite = Suite(assignment) if assignment.checks else None
     fixed, numbers = edition_files(assignment, suite=suite), None
-    if suite and _has_own_numbers(assignment):
+    is_renewed = False
+    if suite and assignment.checks and assignment.checks.own_numbers:
         numbers = current_set(course, assignment, suite, new_numbers)
+        is_new = not set_file(course, assignment, numbers).exists()
+        is_renewed = is_new and bool(assignment.checks.number_sets)
     wanted = _built_files(course, assignment, fixed, numbers)
     for stale in _single_files(course, assignment.name):
         stale.unlink(missing_ok=True)
     shutil.rmtree(course.release / assignment.name, ignore_errors=True)
     _write(wanted)
+    return is_renewed
 
 
 def is_built(
@@ -35,19 +40,14 @@ def is_built(
     return all(_holds(*file) for file in _built_files(course, assignment, fixed, numbers).items())
 
 
-def _has_own_numbers(assignment: Assignment) -> bool:
-    return bool(assignment.checks and assignment.checks.own_numbers)
-
-
 def _built_files(
     course: Course, assignment: Assignment, fixed: dict[str, bytes], numbers: NumberSet | None
 ) -> dict[Path, bytes]:
     """A set of numbers comes first, so that no handout is ever there without it."""
     name, edition, wanted = assignment.name, fixed, dict[Path, bytes]()
-    own = numbers if _has_own_numbers(assignment) else None
-    if own:
-        wanted[set_file(course, assignment, own)] = msgspec.json.encode(own)
-        edition = own_edition(assignment, fixed, own)
+    if numbers and assignment.checks and assignment.checks.own_numbers:
+        wanted[set_file(course, assignment, numbers)] = msgspec.json.encode(numbers)
+        edition = own_edition(assignment, fixed, numbers)
     handouts = single_notebooks(assignment, edition)
     handouts[f"{name}.zip"] = zip_edition(assignment, edition)
     wanted |= _within(course.release / name, edition) | _within(course.root / "handouts", handouts)

@@ -44,13 +44,8 @@ def current_set(course: Course, assignment: Assignment, suite: Suite, anew: bool
 
 
 def set_file(course: Course, assignment: Assignment, numbers: NumberSet) -> Path:
-    """The newest has the highest number. Words that are put back make an older set the newest."""
     assert assignment.checks
-    paths = [course.root / name for name in assignment.checks.number_sets]
-    if paths and paths[-1].stem.endswith(numbers.code):
-        return paths[-1]
-    number = int(paths[-1].stem.partition("-")[0]) + 1 if paths else 1
-    return course.own_numbers / assignment.name / f"{number:04}-{numbers.code}.json"
+    return course.own_numbers / assignment.name / NumberSets(assignment.checks).file_name(numbers)
 
 
 def outdated(course: Course, assignment: Assignment, suite: Suite) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """The sets of numbers that a course has built, read when they are first needed."""
 
 from pathlib import Path
+from typing import NamedTuple, Self
 
 import msgspec
 
@@ -16,11 +17,21 @@ def place_for(numbers: NumberSet, name: str, student: str) -> int:
     return deal(numbers.salt, plain_id(student), deck.group, len(deck.variants))
 
 
+class _SetFile(NamedTuple):
+    path: Path
+    number: str
+    code: str
+
+    @classmethod
+    def at(cls, path: Path) -> Self:
+        number, _, code = path.stem.partition("-")
+        return cls(path, number, code)
+
+
 class NumberSets:
     def __init__(self, checks: HiddenChecks) -> None:
-        paths = [Path(checks.root, name) for name in checks.number_sets]
-        self._paths = {path.stem.partition("-")[2]: path for path in paths}
-        self._newest = paths[-1].stem.partition("-")[2] if paths else ""
+        self._files = [_SetFile.at(Path(checks.root, name)) for name in checks.number_sets]
+        self._paths = {file.code: file.path for file in self._files}
         self._read: dict[str, NumberSet] = {}
 
     def __len__(self) -> int:
@@ -28,7 +39,14 @@ class NumberSets:
 
     @property
     def newest(self) -> NumberSet | None:
-        return self.get(self._newest)
+        return self.get(self._files[-1].code) if self._files else None
+
+    def file_name(self, numbers: NumberSet) -> str:
+        """The newest has the highest number. Words that are put back make an older set new."""
+        last = self._files[-1] if self._files else None
+        if last and last.code == numbers.code:
+            return last.path.name
+        return f"{int(last.number) + 1 if last else 1:04}-{numbers.code}.json"
 
     def get(self, code: str) -> NumberSet | None:
         if code in self._paths and code not in self._read:
