@@ -21,7 +21,7 @@ from courses import (
 )
 from polygrade import TEMPLATE
 from polygrade.course.compile import compile_assignment
-from polygrade.course.editions import edition_files, in_shared_folder
+from polygrade.course.editions import fixed_edition, in_shared_folder
 from polygrade.course.settings import Course
 from polygrade.system import files
 
@@ -53,7 +53,7 @@ def essence(name, content):
 def test_the_committed_self_checks_are_current():
     checkout, stale = Course.load(TEMPLATE), []
     for level in checkout.assignments:
-        edition = edition_files(compile_assignment(checkout, level))
+        edition = fixed_edition(compile_assignment(checkout, level))
         for name, content in in_shared_folder(edition).items():
             if essence(name, (checkout.exercises / name).read_bytes()) != essence(name, content):
                 stale.append(name)

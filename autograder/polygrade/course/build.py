@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from polygrade.course.drawing import current_set, set_file
-from polygrade.course.editions import edition_files, in_shared_folder
+from polygrade.course.editions import Edition, fixed_edition, in_shared_folder
 from polygrade.course.handout import single_notebooks, zip_edition
 from polygrade.course.own_edition import own_edition
 from polygrade.course.settings import Course
@@ -19,7 +19,7 @@ from polygrade.system.files import PROGRAM_MODE, is_program, write_atomically
 def write_editions(course: Course, assignment: Assignment, new_numbers: bool = False) -> bool:
     """Returns whether its questions now differ from those of an earlier handout."""
     suite = Suite(assignment) if assignment.checks else None
-    fixed, numbers = edition_files(assignment, suite=suite), None
+    fixed, numbers = fixed_edition(assignment, suite=suite), None
     is_renewed = False
     if suite and assignment.checks and assignment.checks.own_numbers:
         numbers = current_set(course, assignment, suite, new_numbers)
@@ -33,15 +33,13 @@ def write_editions(course: Course, assignment: Assignment, new_numbers: bool = F
     return is_renewed
 
 
-def is_built(
-    course: Course, assignment: Assignment, fixed: dict[str, bytes], numbers: NumberSet
-) -> bool:
+def is_built(course: Course, assignment: Assignment, fixed: Edition, numbers: NumberSet) -> bool:
     """Whether what students are given is what a build would make of this edition and this set."""
     return all(_holds(*file) for file in _built_files(course, assignment, fixed, numbers).items())
 
 
 def _built_files(
-    course: Course, assignment: Assignment, fixed: dict[str, bytes], numbers: NumberSet | None
+    course: Course, assignment: Assignment, fixed: Edition, numbers: NumberSet | None
 ) -> dict[Path, bytes]:
     """A set of numbers comes first, so that no handout is ever there without it."""
     name, edition, wanted = assignment.name, fixed, dict[Path, bytes]()
@@ -50,7 +48,8 @@ def _built_files(
         edition = own_edition(assignment, fixed, numbers)
     handouts = single_notebooks(assignment, edition)
     handouts[f"{name}.zip"] = zip_edition(assignment, edition)
-    wanted |= _within(course.release / name, edition) | _within(course.root / "handouts", handouts)
+    wanted |= _within(course.release / name, edition.files)
+    wanted |= _within(course.root / "handouts", handouts)
     return wanted | _within(course.exercises, in_shared_folder(fixed) if assignment.checks else {})
 
 
@@ -84,7 +83,7 @@ def _single_files(course: Course, name: str) -> list[Path]:
 def write_self_study(course: Course, assignments: list[Assignment]) -> Path:
     folder = course.root / "self-study"
     for assignment in assignments:
-        _write(_within(folder, edition_files(assignment, with_solutions=True)))
+        _write(_within(folder, fixed_edition(assignment, with_solutions=True).files))
     return folder
 
 

@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec.structs import replace
@@ -21,19 +21,30 @@ from polygrade.model.numbers import Posed
 from polygrade.system.software import polycheck_code
 
 
-def edition_files(
+class Edition(NamedTuple):
+    """Everything that a student needs for one assignment."""
+
+    files: dict[str, bytes]  # by name, the notebooks among them
+    cells: dict[str, list[Cell]]  # of each notebook
+
+    def with_notebook(self, notebook: MasterNotebook, cells: list[Cell]) -> "Edition":
+        file = {f"{notebook.name}.ipynb": notebook_bytes(notebook.metadata, cells)}
+        return Edition(self.files | file, self.cells | {notebook.name: cells})
+
+
+def fixed_edition(
     assignment: Assignment, with_solutions: bool = False, suite: Suite | None = None
-) -> dict[str, bytes]:
-    """Everything that a student needs for one assignment, with the fixed numbers, by name."""
+) -> Edition:
+    """The one in which everyone has the same numbers."""
     suite = suite or (Suite(assignment) if assignment.checks else None)
     fixed = fixed_variants(suite)
-    edition = {name: Path(path).read_bytes() for name, path in _for_students(assignment).items()}
+    given = {name: Path(path).read_bytes() for name, path in _for_students(assignment).items()}
+    edition = Edition(given, {})
     solutions = worked_solutions(assignment, fixed) if with_solutions else None
     for notebook in assignment.notebooks:
-        cells = edition_cells(notebook, solutions, fixed)
-        edition[f"{notebook.name}.ipynb"] = notebook_bytes(notebook.metadata, cells)
+        edition = edition.with_notebook(notebook, edition_cells(notebook, solutions, fixed))
     if assignment.checks and suite:
-        edition |= {name: path.read_bytes() for name, path in polycheck_code().items()}
+        edition.files.update({name: path.read_bytes() for name, path in polycheck_code().items()})
         if slips := " ".join(unbuildable(assignment, suite)):
             raise PolygradeError(slips)
         try:
@@ -41,7 +52,7 @@ def edition_files(
         except PolygradeError as error:
             raise PolygradeError(f"{checks_folder(assignment)}: {error}") from error
         cases = json.dumps(frozen, separators=(",", ":"))
-        edition[cases_file(assignment)] = f"{cases}\n".encode()
+        edition.files[cases_file(assignment)] = f"{cases}\n".encode()
     return edition
 
 
@@ -54,9 +65,9 @@ def fixed_variants(suite: Suite | None) -> dict[str, Posed]:
     return {name: varying.fixed for name, varying in suite.varying.items()} if suite else {}
 
 
-def in_shared_folder(edition: dict[str, bytes]) -> dict[str, bytes]:
+def in_shared_folder(edition: Edition) -> dict[str, bytes]:
     """What goes in exercises/. Its data/ is the instructor's, so nothing is written there."""
-    return {name: content for name, content in edition.items() if not name.startswith("data/")}
+    return {name: data for name, data in edition.files.items() if not name.startswith("data/")}
 
 
 def filled_notebook(

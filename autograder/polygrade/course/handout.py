@@ -9,13 +9,13 @@ import zipfile
 
 from msgspec.structs import replace
 
+from polygrade.course.editions import Edition
 from polygrade.course.notebook_file import notebook_bytes
 from polygrade.model import limits
 from polygrade.model.assignment import Assignment
 from polygrade.model.code import imported_modules
 from polygrade.model.notebook import CARRIER_ID, Cell
 from polygrade.system.files import PROGRAM_MODE, is_program
-from polygrade.system.ipynb import cells_in
 from polygrade.system.software import distributions
 
 MOST_CARRIED_BYTES = limits.NOTEBOOK_BYTES // 4  # the rest is for the student's own output
@@ -53,10 +53,10 @@ _AFTER_A_RESTART = {
 }
 
 
-def libraries(assignment: Assignment, edition: dict[str, bytes]) -> list[str]:
+def libraries(assignment: Assignment, edition: Edition) -> list[str]:
     """What a student must install for the code that they are given."""
     code = [cell.released.source for cell in assignment.cells if cell.released.type == "code"]
-    own = {name: content for name, content in edition.items() if name in assignment.given}
+    own = {name: content for name, content in edition.files.items() if name in assignment.given}
     code += [content.decode(errors="replace") for n, content in own.items() if n.endswith(".py")]
     modules = {"numpy", *(module for source in code for module in imported_modules(source))}
     modules -= {
@@ -68,10 +68,12 @@ def libraries(assignment: Assignment, edition: dict[str, bytes]) -> list[str]:
     return sorted({name for module in modules for name in distributions([module]) or [module]})
 
 
-def single_notebooks(assignment: Assignment, edition: dict[str, bytes]) -> dict[str, bytes]:
+def single_notebooks(assignment: Assignment, edition: Edition) -> dict[str, bytes]:
     """By file name. There are none if the files are too large, or if no self-check unpacks them."""
-    code = {name: data for name, data in edition.items() if name.startswith("polycheck/")}
-    beside = {f"beside/{name}": edition[name] for name in assignment.given if name in edition}
+    code = {name: data for name, data in edition.files.items() if name.startswith("polycheck/")}
+    beside = {
+        f"beside/{name}": edition.files[name] for name in assignment.given if name in edition.files
+    }
     packed = zipped(code | beside)
     if len(packed) > MOST_CARRIED_BYTES or (beside and not assignment.checks):
         return {}
@@ -80,7 +82,7 @@ def single_notebooks(assignment: Assignment, edition: dict[str, bytes]) -> dict[
     packed_code = zipped({name: data for name, data in code.items() if "/own_numbers/" not in name})
     notebooks = {}
     for notebook in assignment.notebooks:
-        cells = cells_in(edition[f"{notebook.name}.ipynb"])
+        cells = edition.cells[notebook.name]
         if assignment.checks:
             cells = [_self_sufficient(cell, packed_code) for cell in cells]
             start = next((at for at, cell in enumerate(cells) if cell.type == "code"), 0)
@@ -103,14 +105,15 @@ def _carrier(purpose: str, packed: bytes) -> str:
     return _CARRIER.format(purpose=purpose, packed=base64.b64encode(packed).decode())
 
 
-def zip_edition(assignment: Assignment, edition: dict[str, bytes]) -> bytes:
+def zip_edition(assignment: Assignment, edition: Edition) -> bytes:
+    files = edition.files
     if assignment.checks:
         needs = "".join(
             f"{name}\n" for name in sorted({*libraries(assignment, edition), "jupyterlab"})
         )
         readme = _README.format(level=assignment.notebooks[0].name)
-        edition = {"README.md": readme.encode(), "requirements.txt": needs.encode()} | edition
-    return zipped({f"{assignment.name}/{name}": data for name, data in edition.items()})
+        files = {"README.md": readme.encode(), "requirements.txt": needs.encode()} | files
+    return zipped({f"{assignment.name}/{name}": data for name, data in files.items()})
 
 
 def zipped(contents: dict[str, bytes]) -> bytes:

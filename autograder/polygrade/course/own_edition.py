@@ -4,8 +4,7 @@ import json
 
 from msgspec.structs import replace
 
-from polygrade.course.editions import edition_cells
-from polygrade.course.notebook_file import notebook_bytes
+from polygrade.course.editions import Edition, edition_cells
 from polygrade.model.assignment import Assignment, MasterNotebook
 from polygrade.model.notebook import Cell
 from polygrade.model.numbers import NumberSet
@@ -18,21 +17,18 @@ polycheck.my_id({})"""
 _QUESTION_SOURCE = 'polycheck.question("{}")  # Run this to see your question, from set {}.'
 
 
-def own_edition(
-    assignment: Assignment, fixed: dict[str, bytes], numbers: NumberSet
-) -> dict[str, bytes]:
-    """From the files of the edition with the fixed numbers."""
+def own_edition(assignment: Assignment, fixed: Edition, numbers: NumberSet) -> Edition:
     questions = {
         name: {"group": deck.group, "texts": [variant.text for variant in deck.variants]}
         for name, deck in numbers.decks.items()
     }
     public = {"level": assignment.name, "code": numbers.code, "salt": numbers.salt}
     content = json.dumps(public | {"questions": questions}, separators=(",", ":"))
-    own = {f"polycheck/own_numbers/{assignment.name}.json": content.encode()}
+    texts = {f"polycheck/own_numbers/{assignment.name}.json": content.encode()}
+    edition = Edition(fixed.files | texts, fixed.cells)
     for notebook in assignment.notebooks:
-        cells = own_cells(notebook, numbers.code)
-        own[f"{notebook.name}.ipynb"] = notebook_bytes(notebook.metadata, cells)
-    return fixed | own
+        edition = edition.with_notebook(notebook, own_cells(notebook, numbers.code))
+    return edition
 
 
 def own_cells(notebook: MasterNotebook, code: str, student: str = "") -> list[Cell]:

@@ -16,7 +16,7 @@ from polycheck.public import judge as self_check
 from polygrade.checks import Exercise, Function, Question
 from polygrade.course.build import is_built
 from polygrade.course.drawing import current_set
-from polygrade.course.editions import cases_file, edition_files
+from polygrade.course.editions import cases_file, fixed_edition
 from polygrade.course.leaks import Private, private_texts
 from polygrade.course.mutation.survivors import survivors
 from polygrade.course.non_answers import stub, unearned
@@ -68,12 +68,12 @@ def verify_checks(course: Course, assignment: Assignment, secrets: int) -> Verif
     if slips := list(unbuildable(assignment, suite)) or suite.errors:
         return Verified([*map(Remark, slips)])
     try:
-        edition = edition_files(assignment, suite=suite)
+        edition = fixed_edition(assignment, suite=suite)
         numbers = current_set(course, assignment, suite, anew=False)
         remarks = [*verify_variants(course, assignment, suite, numbers)]
     except PolygradeError as error:
         return Verified([Remark(str(error))])
-    public = json.loads(edition[cases_file(assignment)])["exercises"]
+    public = json.loads(edition.files[cases_file(assignment)])["exercises"]
     remarks += misnamed(assignment, suite)
     tried = [course.secret, *(f"verify {number}" for number in range(1, secrets))]
     found: dict[str, list[_Tried]] = {name: [] for name in public}

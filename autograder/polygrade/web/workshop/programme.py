@@ -12,7 +12,7 @@ from functools import cached_property
 import msgspec
 
 from polygrade.course.compile import compile_course
-from polygrade.course.editions import edition_files, fixed_variants, worked_solutions
+from polygrade.course.editions import cases_file, fixed_edition, fixed_variants, worked_solutions
 from polygrade.course.handout import single_notebooks, zip_edition
 from polygrade.course.settings import Course
 from polygrade.grader.judge.suite import Suite
@@ -73,12 +73,12 @@ def load_programme(course: Course, names: Sequence[str] | None) -> Programme:
             continue
         if assignment.checks:
             suite = Suite(assignment)
-            edition = edition_files(assignment, suite=suite)
+            edition = fixed_edition(assignment, suite=suite)
             downloads[f"{name}.zip"] = zip_edition(assignment, edition)
-            first = edition[f"{assignment.notebooks[0].name}.ipynb"]
+            first = edition.files[f"{assignment.notebooks[0].name}.ipynb"]
             single = single_notebooks(assignment, edition).values()
             downloads[f"{name}.ipynb"] = next(iter(single), first)
-            cases = msgspec.convert(json.loads(edition[f"polycheck/cases/{name}.json"]), _Cases)
+            cases = msgspec.convert(json.loads(edition.files[cases_file(assignment)]), _Cases)
             solutions = worked_solutions(assignment, fixed_variants(suite))
             levels.append(_level(assignment, cases, _kept_apart(solutions)))
         elif names:
