@@ -32,6 +32,7 @@ class Execution:
     verdicts: dict[int, Verdict] = field(default_factory=dict)
     obstacles: dict[int, list[Obstacle]] = field(default_factory=dict)
     skipped: list[str] = field(default_factory=list)
+    borrowers: list[int] = field(default_factory=list)  # judged with a reference for a helper
     corrections: dict[int, Correction] = field(default_factory=dict)  # those that count
 
     @property
@@ -68,7 +69,8 @@ def execute(
             execution.obstacles[position] = run.ran.obstacles[: limits.OBSTACLES]
         if suite and master and master.item and master.item.marking is Marking.CHECKS:
             name = master.grade_id
-            verdict, obstacles = _judge(name, suite, session, on_loan)
+            verdict, obstacles, has_borrowed = _judge(name, suite, session, on_loan)
+            execution.borrowers += [position] * has_borrowed
             if verdict.outcome in (Outcome.WRONG, Outcome.RAISED, Outcome.NOT_ATTEMPTED):
                 is_lent_to = isinstance(suite.exercises[name], Function)
                 as_they_are = failed - on_loan.keys() if is_lent_to else failed
@@ -102,7 +104,9 @@ def _role(item: Placed) -> CellRole:
 
 def _judge(
     name: str, suite: Suite, session: Session, on_loan: dict[str, Callable[..., Any]]
-) -> tuple[Verdict, list[Obstacle]]:
+) -> tuple[Verdict, list[Obstacle], bool]:
+    """With whether the verdict rests on a helper that was lent."""
+
     def attempt(
         references: dict[str, Callable[..., Any]],
     ) -> tuple[Verdict, list[Obstacle], set[str]]:
@@ -116,15 +120,15 @@ def _judge(
         # Lending first means that a helper which never ends is not waited for again.
         verdict, obstacles, borrowed = attempt(on_loan)
         if not borrowed:
-            return verdict, obstacles
+            return verdict, obstacles, False
         if verdict.share != 1 and verdict.outcome is not Outcome.OUT_OF_TIME:
             alone, obstacles_alone, _ = attempt({})
             if (alone.share or 0) > (verdict.share or 0):
-                return alone, obstacles_alone
+                return alone, obstacles_alone, False
     except BrokenCheck as fault:
-        return fault_verdict(fault), []
+        return fault_verdict(fault), [], False
     helpers = " and ".join(f"`{helper}`" for helper in sorted(borrowed))
     why = (
         f"It calls your {helpers}, which did not pass, so it was judged with a correct one instead."
     )
-    return replace(verdict, message=f"{verdict.message} {why}"), obstacles
+    return replace(verdict, message=f"{verdict.message} {why}"), obstacles, True

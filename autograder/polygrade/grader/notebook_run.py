@@ -69,11 +69,11 @@ class NotebookRun:
     ) -> dict[int, Verdict]:
         """The verdict on each test. `execution` takes in the corrections that count."""
 
-        def judged(run: Execution) -> dict[int, Verdict]:
+        def judged(placed: list[Placed], run: Execution) -> dict[int, Verdict]:
             throughout = self.kernel.obstacles
-            return judge_tests(self.master, self.placed, run, reference, excuses, throughout)
+            return judge_tests(self.master, placed, run, reference, excuses, throughout)
 
-        verdicts = judged(execution)
+        verdicts = judged(self.placed, execution)
         lost = [position for position, verdict in verdicts.items() if verdict.share != 1]
         found = {p: find_correction(p, self.placed, self._tested(p)) for p in lost}
         if not (corrections := {p: correction for p, correction in found.items() if correction}):
@@ -82,10 +82,13 @@ class NotebookRun:
             self.placed[p].cell.grade_id: (verdict.share or 0) if p in corrections else 1
             for p, verdict in verdicts.items()
         }
-        rerun = dataclasses.replace(self, suite=self.suite and self.suite.to_beat(shares))
+        # No verdict below these can change, so the second run ends there.
+        last = max([*corrections, *(p for p in execution.borrowers if p not in lost)])
+        suite = self.suite and self.suite.to_beat(shares)
+        rerun = dataclasses.replace(self, placed=self.placed[: last + 1], suite=suite)
         with contextlib.ExitStack() as folders:
             second = rerun.execute(folders, corrections)[0]
-        again = judged(second)
+        again = judged(rerun.placed, second)
         better = [p for p in corrections if _rank(again[p]) > _rank(verdicts[p])]
         for position in better:
             correction = execution.corrections[position] = corrections[position]
@@ -94,7 +97,7 @@ class NotebookRun:
             if position in second.runs:
                 execution.runs[position] = second.runs[position]
         # These may have been told that they call a function which did not pass.
-        unmoved = [p for p in verdicts if p not in lost and again[p].share == 1]
+        unmoved = [p for p in again if p not in lost and again[p].share == 1]
         return verdicts | {position: again[position] for position in unmoved if better}
 
     def _tested(self, position: int) -> set[str]:
