@@ -155,7 +155,8 @@ class _Grader:
             unanswered.extend((name, p.master.grade_id) for p in placed if p.master and p.is_blank)
             notes.extend(more)
 
-        self.notebooks.run(rebuilt, found.helpers, numbers and numbers.suite, judge, patience)
+        suite = numbers.suite if numbers else None
+        self.notebooks.run(rebuilt, found.helpers, suite, judge, patience)
         for master in (master for master in masters if master.name not in rebuilt):
             verdict = unreadable_verdict("; ".join(found.problems))
             if not found.problems:

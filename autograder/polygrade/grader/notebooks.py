@@ -53,14 +53,8 @@ class Notebooks:
     ) -> None:
         # With hidden checks, code could test its guess at an answer against a figure's seal.
         knows_figures = not suite and self._with_pictures >= _WORTH_A_SOLVED_RUN
-        self._run(
-            rebuilt,
-            helpers,
-            suite,
-            then,
-            patience,
-            self._figures if knows_figures else KnownFigures(),
-        )
+        figures = self._figures if knows_figures else KnownFigures()
+        self._run(rebuilt, helpers, suite, then, patience, figures)
 
     def solved(self, notebook: str, grade_id: str) -> CellRun:
         """How a test cell fares with the instructor's own solution, in the same sandbox."""
