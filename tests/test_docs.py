@@ -12,7 +12,6 @@ from datetime import datetime
 from importlib.metadata import version
 
 import pytest
-import typer.main
 
 import platform_samples as platforms
 from courses import BIN, LEVEL, read_csv, run, solved
@@ -95,7 +94,7 @@ def test_the_students_guide_opens_each_edition(tmp_path):
     "words", [w for p in PAGES for w in commands(p, "polygrade")], ids=" ".join
 )
 def test_a_command_has_the_options_shown(words):
-    command = typer.main.get_command(app).commands[words[1]]
+    command = app.commands[words[1]]
     assert command.make_context(words[1], words[2:]).args == []
 
 

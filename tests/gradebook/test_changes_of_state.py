@@ -61,7 +61,7 @@ class StandIn:
     def __init__(self, is_faulty=False):
         self.is_faulty = is_faulty
 
-    def grade(self, assignments, jobs):
+    def grade(self, assignments, jobs, before_slow_ones):
         for job in jobs:
             yield job, self._graded(assignments[PLAIN], job.files["ps1.ipynb"].read_bytes())
 

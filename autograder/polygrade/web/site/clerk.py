@@ -69,7 +69,7 @@ class Clerk:
 
     def close(self) -> None:
         for thread, book in ((self._writing, self._desk.book), (self._reading, self._reader)):
-            thread.submit(book.stock.close)
+            thread.submit(book.close)
             thread.shutdown()
 
     def _do(self, task: Callable[[Desk], Reply], deadline: float) -> Reply:

@@ -14,7 +14,6 @@ from polygrade.model.standing import Standing
 from polygrade.reports.feedback import Questions
 from polygrade.web.site.material import Material
 from polygrade.workflow.publish import (
-    recorded,
     remove_team_pages,
     write_feedback,
     write_grades,
@@ -58,7 +57,7 @@ class Desk:
     def standings(self, name: str) -> dict[str, Standing]:
         """By student. It changes in place, so it must not leave the clerk's thread."""
         if name not in self._classes:
-            found = self._reader(name).of() if name in recorded(self.book) else []
+            found = self._reader(name).of() if name in self.book.recorded else []
             self._classes[name] = {standing.student: standing for standing in found}
         return self._classes[name]
 
@@ -66,7 +65,7 @@ class Desk:
         """Without reading the whole class for it."""
         if name in self._classes:
             return self._classes[name].get(student)
-        if name not in recorded(self.book):
+        if name not in self.book.recorded:
             return None
         found = self._reader(name, [student]).sharing_work_with([student])
         return next((s for s in found if gradebook_id(s.student) == gradebook_id(student)), None)
@@ -114,7 +113,7 @@ class Desk:
                 behind = [*filter(None, map(self.standings(name).get, some))]
                 write_feedback(course, behind, self.material.questions.get(name) or Questions(None))
                 return True
-        for name in recorded(self.book):
+        for name in self.book.recorded:
             everyone[name] = standings = sorted(self.standings(name).values(), key=_by_student)
             if standings and name in self._unpublished:
                 remove_team_pages(course, standings)
