@@ -1,5 +1,8 @@
+import shutil
+
 import pytest
 from room_samples import Clock, copy_course, small_room
+from site_course import site_course
 
 
 @pytest.fixture
@@ -16,3 +19,21 @@ def room(tmp_path, clock):
 @pytest.fixture
 def course_folder(tmp_path):
     return copy_course(tmp_path / "course")
+
+
+@pytest.fixture(scope="session")
+def fresh_course(tmp_path_factory):
+    """Lays the site's small course out anew. It is always in one place, so graders stay warm."""
+    original = site_course(tmp_path_factory.mktemp("original"))
+    place = tmp_path_factory.mktemp("site")
+
+    def lay_out():
+        shutil.rmtree(place)
+        return shutil.copytree(original, place)
+
+    return lay_out
+
+
+@pytest.fixture
+def folder(fresh_course):
+    return fresh_course()

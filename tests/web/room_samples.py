@@ -10,7 +10,6 @@ import socket
 import subprocess
 import sys
 import threading
-import time
 import urllib.error
 import urllib.request
 from dataclasses import dataclass
@@ -64,13 +63,6 @@ def fetch(url, body=None, **headers):
         response = refusal
     with response:
         return Answer(response.status, response.read().decode(), response.headers)
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,11 @@
 
 import itertools
 import re
-import time
 from datetime import UTC, datetime, timedelta
 from html import unescape
 
 import pytest
-from site_samples import running_site
+from site_samples import quick_site
 
 from courses import (
     PLAIN,
@@ -84,22 +83,9 @@ def total_of(site, student):
     return found and float(found[1])
 
 
-def eventually(condition):
-    deadline = time.monotonic() + 90
-    while not (found := condition()):
-        assert time.monotonic() < deadline, "the site did not get there"
-        time.sleep(0.1)
-    return found
-
-
 @pytest.fixture(scope="module")
-def original(tmp_path_factory):
-    return site_course(tmp_path_factory.mktemp("original"))
-
-
-@pytest.fixture(scope="module")
-def shared_site(tmp_path_factory):
-    with running_site(site_course(tmp_path_factory.mktemp("site")), students=CLASS) as running:
+def shared_site(fresh_course):
+    with quick_site(fresh_course(), students=CLASS) as running:
         yield running, iter(CLASS)
 
 

@@ -1,9 +1,12 @@
 """A real `polygrade serve` on a free loopback port, and visitors who use it over HTTP."""
 
+import atexit
 import contextlib
+import functools
 import json
 import re
 import subprocess
+import sys
 import tempfile
 import urllib.error
 import urllib.request
@@ -15,6 +18,7 @@ from urllib.parse import urlencode
 from courses import BIN, read_csv
 
 STUDENTS = [f"synthetic-{number:02}" for number in range(1, 9)]
+_idle_hosts = []
 
 
 @dataclass
@@ -41,7 +45,10 @@ class Visitor:
             urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor()
         )
         if link:
-            self.csrf = re.search(r'data-csrf="(\w+)"', self.get(link).text)[1]
+            self.sign_in(link)
+
+    def sign_in(self, link):
+        self.csrf = re.search(r'data-csrf="(\w+)"', self.get(link).text)[1]
 
     def send(self, path, body=None, headers=None, method=None):
         address = path if path.startswith("http") else self.url + path
@@ -114,28 +121,65 @@ class RunningSite:
         assert self.instructor().post(f"/assignments/{assignment}/release").status == 200
 
 
+def _start(*command):
+    """The process, and the file of what it writes to stderr."""
+    with tempfile.NamedTemporaryFile(prefix="site-errors-", delete=False) as made:
+        errors = Path(made.name)
+    with errors.open("a") as log:
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": log}
+        return subprocess.Popen(command, text=True, **pipes), errors
+
+
+def _end(process, errors):
+    process.communicate(timeout=60)
+    errors.unlink()
+
+
 @contextlib.contextmanager
-def running_site(course, *options, students=STUDENTS, port=0):
+def _as_a_command(arguments):
+    process, errors = _start(BIN / "polygrade", *arguments)
+    try:
+        yield process, errors
+    finally:
+        process.terminate()
+        process.wait(60)
+        written = errors.read_text()
+        _end(process, errors)
+    assert "Traceback" not in written, written
+
+
+@contextlib.contextmanager
+def _in_a_host(arguments):
+    if not _idle_hosts:
+        _idle_hosts.append(_start(sys.executable, Path(__file__).with_name("site_host.py")))
+        atexit.register(_end, *_idle_hosts[-1])
+    process, errors = _idle_hosts.pop()
+    errors.write_text("")
+    print(json.dumps(arguments), file=process.stdin, flush=True)
+    try:
+        yield process, errors
+    finally:
+        process.terminate()
+        if "Stopped.\n" in process.stdout:
+            _idle_hosts.append((process, errors))
+    assert "Traceback" not in errors.read_text(), errors.read_text()
+
+
+@contextlib.contextmanager
+def running_site(course, *options, students=STUDENTS, port=0, serving=_as_a_command):
     with tempfile.TemporaryDirectory() as scratch:
-        roster, errors = Path(scratch, "roster.csv"), Path(scratch, "errors")
+        roster = Path(scratch, "roster.csv")
         roster.write_text("id,name\n" + "".join(f"{s},Student {s[-2:]}\n" for s in students))
-        command = [BIN / "polygrade", "serve", "--course", course, "--port", str(port), *options]
-        with errors.open("w") as log:
-            process = subprocess.Popen(
-                command + ["--roster", roster] * bool(students),
-                stdout=subprocess.PIPE,
-                stderr=log,
-                text=True,
-            )
-        try:
+        arguments = ["serve", "--course", course, "--port", port, *options]
+        arguments += ["--roster", roster] * bool(students)
+        with serving([*map(str, arguments)]) as (process, errors):
             said = ""
             while "Ctrl+C" not in said:
                 assert (line := process.stdout.readline()), errors.read_text()
                 said += line
             link, url = re.search(r"((http\S+)/s/\w+)", said).groups()
             yield RunningSite(course, process, url, link, said, errors)
-        finally:
-            process.terminate()
-            process.wait(60)
-            process.stdout.close()
-        assert "Traceback" not in errors.read_text(), errors.read_text()
+
+
+# The same site, but quick to start and to notice changes. See site_host.py.
+quick_site = functools.partial(running_site, serving=_in_a_host)

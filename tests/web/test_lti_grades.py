@@ -1,11 +1,11 @@
 """Grades on their way to the platform, from a running site. Each test has a column of its own."""
 
 import re
-import time
 
 import pytest
 from lti_platform import INSTRUCTOR, LEARNER, running_platform
-from site_samples import STUDENTS, running_site
+from polling import eventually
+from site_samples import STUDENTS, quick_site, running_site
 
 from courses import PLAIN, grade, mark_by_hand, plain_course, polygrade, solved, worth
 from polygrade.platforms.lti.grade_service import WRITE_SCORES, Points
@@ -30,7 +30,7 @@ def graded_course(folder):
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     course = graded_course(tmp_path_factory.mktemp("lti") / "course")
-    with running_site(course) as running:
+    with quick_site(course) as running:
         running.release(PLAIN)
         yield running
 
@@ -46,14 +46,6 @@ def enter(platform, site):
     platform.connect(site)
     for student in (FULL, PART, NOTHING, WAITS):
         platform.click(site.stranger(), student, LEARNER, "Course menu")
-
-
-def until(condition):
-    for _ in range(1200):
-        if found := condition():
-            return found
-        time.sleep(0.05)
-    raise AssertionError("It did not happen within a minute.")
 
 
 class Column:
@@ -76,7 +68,7 @@ class Column:
             page = self.instructor.get("/platform/grades").text
             return "data-waits" not in page and page
 
-        return next(part for part in until(quiet).split("<h2>") if part.startswith(self.title))
+        return next(part for part in eventually(quiet).split("<h2>") if part.startswith(self.title))
 
     def retry(self):
         self.instructor.post("/platform/grades/retry")
@@ -183,7 +175,7 @@ def test_an_outage_is_shown_and_ends_by_itself(column):
     page = column.open()
     assert counted(page, "Failed") == 3 and "503" in page and "down for maintenance" in page
     column.platform.failure = None
-    until(lambda: column.grades == RELEASED)
+    eventually(lambda: column.grades == RELEASED)
 
 
 def test_one_students_refusal_holds_up_nobody_else(column):
@@ -248,7 +240,7 @@ def test_release_penalty_extension_and_a_kill(tmp_path):
         "50",
     )
     with running_platform() as platform:
-        with running_site(course) as site:
+        with running_site(course, "--workers", "1") as site:
             enter(platform, site)
             column = Column(site, platform, PLAIN)
             assert "not released" in column.open()
@@ -258,11 +250,11 @@ def test_release_penalty_extension_and_a_kill(tmp_path):
             assert counted(column.settled(), "Failed") == 3
             site.process.kill()
         platform.failure = None
-        with running_site(course, port=site.url.rpartition(":")[2]) as site:
-            until(lambda: len(column.grades) == 3)
+        with quick_site(course, port=site.url.rpartition(":")[2]) as site:
+            eventually(lambda: len(column.grades) == 3)
             assert column.grades == {FULL: 33.33, PART: 11.11, NOTHING: 0}
             polygrade(course, "extend", PLAIN, FULL, "--days", "2")
-            until(lambda: column.grades[FULL] == RELEASED[FULL])
+            eventually(lambda: column.grades[FULL] == RELEASED[FULL])
 
 
 def test_the_pause_doubles_up_to_an_hour():

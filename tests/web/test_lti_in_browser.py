@@ -2,7 +2,7 @@
 
 from lti_platform import INSTRUCTOR, LEARNER, running_platform
 from playwright.sync_api import expect
-from site_samples import running_site
+from site_samples import quick_site
 
 from browser import browser  # noqa: F401
 from courses import PLAIN, worth
@@ -18,7 +18,7 @@ def through_the_frame(page, url):
 
 
 def test_from_registration_to_a_grade_on_the_platform(browser, plain):  # noqa: F811
-    with running_site(plain) as site, running_platform() as platform:
+    with quick_site(plain) as site, running_platform() as platform:
         platform.add_tool(site.url)
         teacher, student = (browser.new_context().new_page() for _ in range(2))
         teacher.on("dialog", lambda dialog: dialog.accept())

@@ -15,7 +15,7 @@ from lti_platform import (
     running_platform,
     submit,
 )
-from site_samples import running_site
+from site_samples import quick_site
 
 from courses import PLAIN, small_course
 
@@ -24,7 +24,7 @@ MOODLE = {f"{LTI}tool_platform": {"product_family_code": "moodle"}}
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    with running_site(small_course(tmp_path_factory.mktemp("lti") / "course")) as running:
+    with quick_site(small_course(tmp_path_factory.mktemp("lti") / "course")) as running:
         yield running
 
 

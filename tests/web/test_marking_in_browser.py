@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 from playwright.sync_api import expect
-from site_samples import running_site
+from site_samples import quick_site
 
 from browser import browser  # noqa: F401
 from courses import PLAIN, Notebook, grade, mark_by_hand
@@ -29,7 +29,7 @@ def graded(tmp_path_factory):
 
 @pytest.fixture
 def site(graded, tmp_path):
-    with running_site(shutil.copytree(graded, tmp_path / "course")) as site:
+    with quick_site(shutil.copytree(graded, tmp_path / "course")) as site:
         yield site
 
 

@@ -6,7 +6,7 @@ import shutil
 from urllib.parse import urlencode
 
 import pytest
-from site_samples import running_site
+from site_samples import quick_site
 
 from courses import PLAIN, grade, mark_by_hand, polygrade
 from marking_samples import STUDENTS, hand_in, marking_course, recorded
@@ -25,13 +25,13 @@ def graded(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def unchanging(graded, tmp_path_factory):
-    with running_site(shutil.copytree(graded, tmp_path_factory.mktemp("site") / "course")) as site:
+    with quick_site(shutil.copytree(graded, tmp_path_factory.mktemp("site") / "course")) as site:
         yield site
 
 
 @pytest.fixture
 def site(graded, tmp_path):
-    with running_site(shutil.copytree(graded, tmp_path / "course")) as site:
+    with quick_site(shutil.copytree(graded, tmp_path / "course")) as site:
         yield site
 
 
@@ -203,9 +203,9 @@ def test_a_groups_mark_reaches_only_those_shown_and_stale_ones_are_refused(site)
 
 def test_a_card_can_be_marked_after_a_restart(graded, tmp_path):
     course = shutil.copytree(graded, tmp_path / "course")
-    with running_site(course) as site:
+    with quick_site(course) as site:
         card = Tab(site.instructor()).next()
-    with running_site(course) as site:
+    with quick_site(course) as site:
         assert Tab(site.instructor()).give(card).status == 200
     assert recorded(course, "why")[STUDENTS[0]] == (4, "Full marks")
 
@@ -216,7 +216,7 @@ def test_a_teams_work_is_marked_once(tmp_path):
     shutil.copytree(work / STUDENTS[3], work / STUDENTS[4], dirs_exist_ok=True)
     (tmp_path / "groups.csv").write_text(f"id,group\n{STUDENTS[3]},Team\n{STUDENTS[4]},Team\n")
     grade(course, "--groups", tmp_path / "groups.csv")
-    with running_site(course) as site:
+    with quick_site(course) as site:
         tab = Tab(site.instructor(), names=1)
         (card,) = (card for card in tab.everything() if STUDENTS[4] in json.dumps(card))
         assert len(stamps(card)) == 1 and tab.give(card).status == 200

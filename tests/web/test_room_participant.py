@@ -10,7 +10,8 @@ from types import SimpleNamespace as Stub
 import numpy as np
 import pytest
 from IPython.core.events import EventManager, available_events
-from room_samples import SOLUTION, eventually, small_room
+from polling import eventually
+from room_samples import SOLUTION, small_room
 
 from polycheck import room as client
 from polycheck import room_home, room_pace, room_seat, room_topic

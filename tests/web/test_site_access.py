@@ -17,12 +17,11 @@ from site_course import (  # noqa: F401
     send,
     shared_site,
     site,
-    site_course,
     student,
     words,
     work,
 )
-from site_samples import Visitor, running_site
+from site_samples import Visitor, quick_site
 from yarl import URL
 
 from courses import PLAIN
@@ -156,11 +155,11 @@ def test_a_runaway_script_slows_only_its_own_student(site, pair):
     assert send(site, pair[1]).status == 200
 
 
-def test_behind_a_proxy_that_adds_https_and_a_path(tmp_path):
-    course, public = site_course(tmp_path), "https://course.example.edu/maths"
+def test_behind_a_proxy_that_adds_https_and_a_path(plain):
+    public = "https://course.example.edu/maths"
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    with running_site(course, "--public-url", public, port=port) as proxied:
+    with quick_site(plain, "--public-url", public, port=port) as proxied:
         link = proxied.links[CLASS[0]]
         reply = Visitor(f"http://127.0.0.1:{port}").get(link.removeprefix(public))
     assert link.startswith(f"{public}/s/") and "Secure" in reply.headers["Set-Cookie"]

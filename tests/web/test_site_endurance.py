@@ -9,21 +9,19 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
-import pytest
+from polling import eventually
 from site_course import (
     ASSIGNMENT,
     CLASS,
     WORK,
-    eventually,
     marks_in,
-    original,  # noqa: F401
     send,
     set_rules,
     total_of,
     words,
     work,
 )
-from site_samples import running_site
+from site_samples import quick_site, running_site
 from yarl import URL
 
 import platform_samples as platforms
@@ -32,11 +30,6 @@ from polygrade.course.settings import Course
 from polygrade.gradebook.opening import open_gradebook
 
 A, B, C = CLASS[:3]
-
-
-@pytest.fixture
-def folder(original, tmp_path):
-    return shutil.copytree(original, tmp_path / "course")
 
 
 def receipt_for(site, student, notebook):
@@ -58,7 +51,10 @@ def test_killed_at_any_moment_it_loses_nothing_that_has_a_receipt(folder):
                 receipts[student] += filter(None, [receipt_for(site, student, notebook)])
 
     for _ in range(4):
-        with running_site(folder) as site, ThreadPoolExecutor(len(receipts)) as threads:
+        with (
+            running_site(folder, "--workers", "1") as site,
+            ThreadPoolExecutor(len(receipts)) as threads,
+        ):
             stop, before = threading.Event(), sum(map(len, receipts.values()))
             jobs = [threads.submit(keep_handing_in, site, student, stop) for student in receipts]
             eventually(lambda before=before: sum(map(len, receipts.values())) > before + 3)
@@ -68,7 +64,7 @@ def test_killed_at_any_moment_it_loses_nothing_that_has_a_receipt(folder):
             stop.set()
             assert [job.result() for job in jobs] == [None] * len(jobs)
             assert not psutil.wait_procs(helpers, timeout=60)[1]
-    with running_site(folder) as site:
+    with quick_site(folder) as site:
         eventually(lambda: "Being graded" not in site.instructor().get(ASSIGNMENT).text)
         for student, codes in receipts.items():
             page = site.instructor().get(f"{ASSIGNMENT}/students/{student}").text
@@ -81,7 +77,7 @@ def test_killed_at_any_moment_it_loses_nothing_that_has_a_receipt(folder):
 
 
 def test_a_receipt_does_not_wait_for_the_command_line(folder):
-    with running_site(folder) as site:
+    with quick_site(folder) as site:
         with open_gradebook(Course.load(folder)):
             code = receipt_for(site, A, work(folder))
             assert f"Receipt {code}" in words(site.student(A).get(WORK))
@@ -90,11 +86,11 @@ def test_a_receipt_does_not_wait_for_the_command_line(folder):
 
 
 def test_links_and_sessions_outlast_a_restart(folder):
-    with running_site(folder) as site:
+    with quick_site(folder) as site:
         links, instructor, visitor = site.links, site.instructor_link, site.student(A)
         assert "already open" in polygrade(folder, "serve", "--port", "0", ok=False).stderr
     shutil.copytree(folder / "source" / PLAIN, folder / "source" / "exam")
-    with running_site(folder, students=[], port=URL(site.url).port) as site:
+    with quick_site(folder, students=[], port=URL(site.url).port) as site:
         assert (site.links, site.instructor_link) == (links, instructor)
         assert PLAIN in (page := words(visitor.get("/"))) and "exam" not in page
         assert "Hidden until you open them: exam" in site.announcement
@@ -105,13 +101,13 @@ def test_an_assignment_whose_grades_have_gone_back_starts_hidden(folder, tmp_pat
     polygrade(folder, "grade")
     sheet = platforms.sheet("blackboard", platforms.students(1), tmp_path / "sheet.csv", PLAIN)
     polygrade(folder, "export", sheet)
-    with running_site(folder, students=["student-01"]) as site:
+    with quick_site(folder, students=["student-01"]) as site:
         assert send(site, "student-01", choice="A").status == 404
 
 
 def test_a_master_that_is_edited_broken_and_mended(folder):
     master = folder / "source" / PLAIN / f"{PLAIN}.ipynb"
-    with running_site(folder) as site:
+    with quick_site(folder) as site:
         assert marks_in(send(site, A, half="x // 2"))["half"] == 2
         edit_file(master, "half(4) == 2", "half(5) == 2.5")
         mended = master.read_bytes()
@@ -131,7 +127,7 @@ def test_a_master_that_is_edited_broken_and_mended(folder):
 
 
 def test_the_best_attempt_is_chosen_again_when_a_test_is_put_right(folder):
-    with running_site(folder) as site:
+    with quick_site(folder) as site:
         set_rules(site, counts="best")
         send(site, A, choice="B")
         send(site, A, choice="C", why="Because.", half="0", double="0")
@@ -161,14 +157,14 @@ def test_endless_loops_hold_up_nobody_else(folder):
 
 
 def test_a_grader_that_is_killed_costs_no_mark(folder):
-    with running_site(folder) as site:
+    with running_site(folder, "--workers", "1") as site:
         for helper in psutil.Process(site.process.pid).children():
             helper.kill()
         assert marks_in(send(site, A))["double"] == 2
 
 
 def test_a_group_shares_its_attempts_and_its_mark(folder, tmp_path):
-    with running_site(folder) as site:
+    with quick_site(folder) as site:
         send(site, C)
         (groups := tmp_path / "groups.csv").write_text(f"id,group\n{A},Red\n{B},Red\n")
         polygrade(folder, "grade", "--groups", groups)

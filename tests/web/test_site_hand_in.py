@@ -7,10 +7,10 @@ import sqlite3
 import zipfile
 
 import pytest
+from polling import eventually
 from site_course import (  # noqa: F401
     ASSIGNMENT,
     WORK,
-    eventually,
     hours_from_now,
     marks_in,
     pair,

@@ -7,10 +7,10 @@ import zipfile
 from urllib.parse import urljoin
 
 import pytest
+from polling import eventually
 from site_course import (  # noqa: F401
     ASSIGNMENT,
     WORK,
-    eventually,
     send,
     shared_site,
     site,

@@ -1,25 +1,23 @@
 """Hand-ins on the site beside groups, downloads, repairs and changes that come in between."""
 
-import shutil
 import sqlite3
 from datetime import datetime
 
 import pytest
+from polling import eventually
 from site_course import (
     ASSIGNMENT,
     CLASS,
     WORK,
-    eventually,
     hours_from_now,
     marks_in,
-    original,  # noqa: F401
     send,
     set_rules,
     total_of,
     words,
     work,
 )
-from site_samples import running_site
+from site_samples import quick_site
 
 import platform_samples as platforms
 from courses import (
@@ -38,8 +36,8 @@ NOTHING = {"double": "0", "half": "0", "choice": "A"}
 
 
 @pytest.fixture
-def site(original, tmp_path):
-    with running_site(shutil.copytree(original, tmp_path / "course"), "--workers", "1") as running:
+def site(folder):
+    with quick_site(folder) as running:
         yield running
 
 
@@ -112,17 +110,16 @@ def test_a_download_replaces_a_hand_in_only_if_it_is_later_and_theirs(site, tmp_
     assert send(site, timed.id("blackboard")).headers["Polygrade-Attempt"] == "2"
 
 
-def test_a_receipt_that_waited_does_not_undo_later_work(original, tmp_path):
-    course = shutil.copytree(original, tmp_path / "course")
-    with running_site(course) as site:
+def test_a_receipt_that_waited_does_not_undo_later_work(folder, tmp_path):
+    with quick_site(folder) as site:
         send(site, A, **NOTHING)
-    with sqlite3.connect(course / ".polygrade/site/site.sqlite") as stored:  # as if never entered
+    with sqlite3.connect(folder / ".polygrade/site/site.sqlite") as stored:  # as if never entered
         stored.execute("UPDATE receipts SET is_waiting = 1, reach = NULL, grader = ''")
     stored.close()
-    work(course).save(later := tmp_path / "later" / A / PLAIN)
+    work(folder).save(later := tmp_path / "later" / A / PLAIN)
     (later / "timestamp.txt").write_text(f"{hours_from_now(1).replace('T', ' ')}:00 UTC")
-    grade(course, tmp_path / "later")
-    with running_site(course) as site:
+    grade(folder, tmp_path / "later")
+    with quick_site(folder) as site:
         eventually(lambda: "being graded" not in page_of(site, A))
         assert total_of(site, A) == 6
 
@@ -230,19 +227,18 @@ def test_while_the_master_is_broken_files_are_still_checked_and_kept(site):
     eventually(lambda: total_of(site, A) == 4)
 
 
-def test_two_notebooks_that_come_one_at_a_time(original, tmp_path):
-    course = shutil.copytree(original, tmp_path / "course")
+def test_two_notebooks_that_come_one_at_a_time(folder):
     cells = [
         cell("# A second part, on squares", "markdown"),
         answer_cell("square", "def square(x):\n    return x * x"),
         graded_cell("square", "assert square(3) == 9"),
     ]
-    Notebook.of(cells, "part2.ipynb").save(course / "source" / PLAIN)
-    polygrade(course, "build")
-    second = Notebook.read(course / "release" / PLAIN / "part2.ipynb")
+    Notebook.of(cells, "part2.ipynb").save(folder / "source" / PLAIN)
+    polygrade(folder, "build")
+    second = Notebook.read(folder / "release" / PLAIN / "part2.ipynb")
     second.answer("square", "from mine import square")
     files = ("work", "b.ipynb", second.content()), ("work", "mine.py", b"square = lambda x: x**2")
-    with running_site(course) as site:
+    with quick_site(folder) as site:
         send(site, A)
         site.student(A).upload(f"{WORK}/hand-in", *files)
         eventually(lambda: total_of(site, A) == 8)
@@ -251,23 +247,22 @@ def test_two_notebooks_that_come_one_at_a_time(original, tmp_path):
         set_rules(site, attempts=1)
         assert "lacks part2.ipynb" in send(site, B).json["refusal"]
         site.student(B).upload(
-            f"{WORK}/hand-in", ("work", "a.ipynb", work(course).content()), *files
+            f"{WORK}/hand-in", ("work", "a.ipynb", work(folder).content()), *files
         )
         eventually(lambda: total_of(site, B) == 8)
 
 
-def test_a_kill_between_the_files_and_the_gradebook_adds_no_attempt(original, tmp_path):
-    course = shutil.copytree(original, tmp_path / "course")
-    with running_site(course) as site:
+def test_a_kill_between_the_files_and_the_gradebook_adds_no_attempt(folder):
+    with quick_site(folder) as site:
         send(site, A, half="0")
-    before = (course / "gradebook.db").read_bytes()
-    with running_site(course) as site:
+    before = (folder / "gradebook.db").read_bytes()
+    with quick_site(folder) as site:
         send(site, A)
-    (course / "gradebook.db").write_bytes(before)
-    with sqlite3.connect(course / ".polygrade/site/site.sqlite") as stored:
+    (folder / "gradebook.db").write_bytes(before)
+    with sqlite3.connect(folder / ".polygrade/site/site.sqlite") as stored:
         stored.execute("UPDATE receipts SET is_waiting = 1, reach = NULL WHERE serial = 2")
     stored.close()
-    with running_site(course) as site:
+    with quick_site(folder) as site:
         eventually(lambda: total_of(site, A) == 6)
         instructor, under = site.instructor(), f"{ASSIGNMENT}/students/{A}/attempts"
         assert ["x / 2" in instructor.get(f"{under}/{n}").text for n in (1, 2)] == [False, True]

@@ -5,7 +5,8 @@ from datetime import UTC, datetime, timedelta
 
 from lti_platform import ASSISTANT, INSTRUCTOR, LEARNER, running_platform
 from playwright.sync_api import expect
-from site_course import eventually, hours_from_now
+from polling import eventually
+from site_course import hours_from_now
 from site_samples import STUDENTS, running_site
 
 from browser import PATIENCE_MS, browser, jupyterlab  # noqa: F401
