@@ -62,7 +62,7 @@ def fetch(url, body=None, **headers):
     except urllib.error.HTTPError as refusal:
         response = refusal
     with response:
-        return Answer(response.status, response.read().decode(), response.headers)
+        return Answer(response.status, response.read().decode(errors="replace"), response.headers)
 
 
 @dataclass(frozen=True)

@@ -111,12 +111,11 @@ def test_a_master_that_is_edited_broken_and_mended(folder):
         assert marks_in(send(site, A, half="x // 2"))["half"] == 2
         edit_file(master, "half(4) == 2", "half(5) == 2.5")
         mended = master.read_bytes()
-        time.sleep(1)  # the site looks at the masters a few times a second
+        eventually(lambda: "as they are now" in site.instructor().get(ASSIGNMENT).text)
         assert marks_in(send(site, B, half="x // 2"))["half"] == 0
         master.write_text("{")
-        time.sleep(1)
+        eventually(lambda: str(master) in words(site.instructor().get("/")))
         assert receipt_for(site, C, work(folder))
-        assert str(master) in words(site.instructor().get("/"))
         assert str(master) not in site.student(C).get(WORK).text
         master.write_bytes(mended)
         eventually(lambda: total_of(site, C) == 6)
@@ -157,7 +156,7 @@ def test_endless_loops_hold_up_nobody_else(folder):
 
 
 def test_a_grader_that_is_killed_costs_no_mark(folder):
-    with running_site(folder, "--workers", "1") as site:
+    with running_site(folder) as site:
         for helper in psutil.Process(site.process.pid).children():
             helper.kill()
         assert marks_in(send(site, A))["double"] == 2

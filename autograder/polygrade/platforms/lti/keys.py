@@ -1,7 +1,6 @@
 """The site's own signing key, and the public keys of platforms."""
 
 import asyncio
-import os
 import time
 from collections import defaultdict
 from pathlib import Path
@@ -15,6 +14,7 @@ from yarl import URL
 from polygrade.model.errors import PolygradeError
 from polygrade.platforms.lti.errors import ServiceFailure
 from polygrade.platforms.lti.transport import call
+from polygrade.system.files import flush_to_disk, write_atomically
 
 ALGORITHM = "RS256"
 FRESH_SECONDS = 3600
@@ -25,12 +25,8 @@ PAUSE_SECONDS = 5
 def own_key(path: Path) -> RSAKey:
     """Made at the first use, readable by its owner alone."""
     if not path.exists():
-        partial = path.with_suffix(".partial")
-        with open(partial, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            file.write(RSAKey.generate_key(2048).as_pem(private=True))
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
+        write_atomically(path, RSAKey.generate_key(2048).as_pem(private=True), mode=0o600)
+        flush_to_disk(path, path.parent)
     try:
         key = RSAKey.import_key(path.read_bytes(), {"alg": ALGORITHM, "use": "sig"})
     except (ValueError, JoseError):

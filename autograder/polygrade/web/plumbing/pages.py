@@ -1,14 +1,16 @@
 """Pages that escape everything, and load nothing from outside."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import jinja2
 from aiohttp import web
 
+from polygrade.web.plumbing.throttle import THROTTLE, Throttle
+
+POLICY = "default-src 'self'; img-src data:; base-uri 'none'; frame-ancestors 'none'"
 _HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'self'; img-src data:; base-uri 'none'; frame-ancestors 'none'"
-    ),
+    "Content-Security-Policy": POLICY,
     "Cache-Control": "no-store",
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
@@ -32,11 +34,17 @@ def html_response(content: bytes, status: int = 200) -> web.Response:
     return response
 
 
-def serve_pages(app: web.Application, static: Path) -> None:
+def new_app(
+    routes: Iterable[web.AbstractRouteDef], static: Path, most_bytes: int
+) -> web.Application:
     """With the common styles, and with headers that a route may replace but not leave out."""
+    app = web.Application(client_max_size=most_bytes, handler_args={"auto_decompress": False})
+    app[THROTTLE] = Throttle()
     app.on_response_prepare.append(_add_headers)
     app.router.add_static("/static/common", Path(__file__).with_name("static"))
     app.router.add_static("/static", static)
+    app.add_routes(routes)
+    return app
 
 
 async def _add_headers(request: web.Request, response: web.StreamResponse) -> None:

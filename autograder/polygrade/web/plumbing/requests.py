@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import secrets
 from collections.abc import AsyncIterator
 from typing import TypeVar
 
@@ -25,6 +26,10 @@ class Message(msgspec.Struct, forbid_unknown_fields=True):
 
 
 AnyMessage = TypeVar("AnyMessage", bound=Message)
+
+
+def is_secret(sent: str, secret: str) -> bool:
+    return sent.isascii() and secrets.compare_digest(sent, secret)
 
 
 @contextlib.asynccontextmanager

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import aiohttp_session
 from aiohttp import web
 
-from polygrade.web.plumbing.requests import BODY_SECONDS, Refusal, reading
+from polygrade.web.plumbing.requests import BODY_SECONDS, Refusal, is_secret, reading
 from polygrade.web.site.accounts import Account, Role
 from polygrade.web.site.state import SITE
 
@@ -60,10 +60,14 @@ async def recognise(request: web.Request) -> None:
         request[ACCOUNT], request[CSRF] = account, session["csrf"]
 
 
+def is_static(request: web.Request) -> bool:
+    return isinstance(request.match_info.route.resource, web.StaticResource)
+
+
 async def admit(request: web.Request) -> None:
     handler = request.match_info.handler
-    is_static = isinstance(request.match_info.route.resource, web.StaticResource)
-    if is_static or request.match_info.http_exception or getattr(handler, "is_public", False):
+    is_public = is_static(request) or getattr(handler, "is_public", False)
+    if is_public or request.match_info.http_exception:
         return
     if ACCOUNT not in request:
         raise Refusal(403, _SIGN_IN)
@@ -73,7 +77,7 @@ async def admit(request: web.Request) -> None:
         # An upload has it in its address, so that nothing is read before it is checked.
         sent = request.headers.get("X-CSRF-Token") or request.query.get("csrf")
         sent = sent or (await form(request)).get("csrf", "")
-        if not (sent.isascii() and secrets.compare_digest(sent, request[CSRF])):
+        if not is_secret(sent, request[CSRF]):
             raise Refusal(403, "This page is from an earlier sign-in. Load it again, and retry.")
 
 

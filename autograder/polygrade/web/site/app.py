@@ -12,9 +12,9 @@ from aiohttp_session.cookie_storage import EncryptedCookieStorage
 from cryptography.fernet import Fernet
 
 from polygrade.model.errors import PolygradeError
-from polygrade.web.plumbing.pages import serve_pages
+from polygrade.web.plumbing.pages import new_app
 from polygrade.web.plumbing.requests import Refusal
-from polygrade.web.plumbing.throttle import Throttle
+from polygrade.web.plumbing.throttle import THROTTLE
 from polygrade.web.site import access, entrance, hand_in, limits, student
 from polygrade.web.site.access import ACCOUNT
 from polygrade.web.site.accounts import Role
@@ -27,7 +27,6 @@ from polygrade.web.site.pages import page
 from polygrade.web.site.receiving import RECEPTION, Reception
 from polygrade.web.site.state import SITE, CourseSite
 
-_THROTTLE = web.AppKey("throttle", Throttle)
 _PARTS = (
     entrance,
     people,
@@ -44,22 +43,18 @@ _PARTS = (
     actions,
     unreadable,
 )
+ROUTES = [route for part in _PARTS for route in part.routes]
 
 
 def make_app(site: CourseSite) -> web.Application:
-    app = web.Application(
-        client_max_size=limits.FORM_BYTES, handler_args={"auto_decompress": False}
-    )
-    app[SITE], app[_THROTTLE] = site, Throttle()
+    app = new_app(ROUTES, Path(__file__).with_name("static"), limits.FORM_BYTES)
+    app[SITE] = site
     app[RECEPTION], app[ERRANDS] = Reception(), Errands()
     app.on_shutdown.append(app[ERRANDS].stop)
     app[questions.PILES] = {}
     aiohttp_session.setup(app, _session_storage(site))
     app.middlewares.extend([_explain_refusals, _guard])
-    serve_pages(app, Path(__file__).with_name("static"))
     app.cleanup_ctx.append(running_lti)
-    for part in _PARTS:
-        app.add_routes(part.routes)
     return app
 
 
@@ -111,9 +106,7 @@ async def _guard(request: web.Request, handler: Handler) -> web.StreamResponse:
         most = (
             limits.STUDENT_REQUESTS_PER_MINUTE if is_student else limits.STAFF_REQUESTS_PER_MINUTE
         )
-    is_static = isinstance(request.match_info.route.resource, web.StaticResource)
-    caller = account.key if account else request.remote
-    if not is_static and request.app[_THROTTLE].count(caller, time.time()) > most:
-        raise Refusal(429, f"That is more than {most:,} requests in a minute. Wait a moment.")
+    if not access.is_static(request):
+        request.app[THROTTLE].admit(account.key if account else request.remote, most, time.time())
     await access.admit(request)
     return await handler(request)

@@ -5,25 +5,19 @@ from pathlib import Path
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from polygrade.web.plumbing.pages import serve_pages
+from polygrade.web.plumbing.pages import new_app
 from polygrade.web.plumbing.requests import Refusal
-from polygrade.web.plumbing.throttle import Throttle
+from polygrade.web.plumbing.throttle import THROTTLE
 from polygrade.web.workshop import instructor, limits, participants
 from polygrade.web.workshop.site import SITE, NoSeat, Site, page
 
-_THROTTLE = web.AppKey("throttle", Throttle)
+ROUTES = [*instructor.routes, *participants.routes]
 
 
 def make_app(site: Site) -> web.Application:
-    app = web.Application(
-        middlewares=[_explain_refusals, _limit_rate],
-        client_max_size=limits.BODY_BYTES,
-        handler_args={"auto_decompress": False},
-    )
-    app[SITE], app[_THROTTLE] = site, Throttle()
-    serve_pages(app, Path(__file__).with_name("static"))
-    app.add_routes(instructor.routes)
-    app.add_routes(participants.routes)
+    app = new_app(ROUTES, Path(__file__).with_name("static"), limits.BODY_BYTES)
+    app[SITE] = site
+    app.middlewares.extend([_explain_refusals, _limit_rate])
     return app
 
 
@@ -47,7 +41,6 @@ async def _limit_rate(request: web.Request, handler: Handler) -> web.StreamRespo
     site = request.app[SITE]
     person = site.store.person(participants.key_of(request))
     most = limits.PARTICIPANT_REQUESTS_PER_MINUTE if person else limits.ADDRESS_REQUESTS_PER_MINUTE
-    made = request.app[_THROTTLE].count(person.id if person else request.remote, site.clock())
-    if made > most and not instructor.is_instructor(request):
-        raise Refusal(429, f"That is more than {most:,} requests in a minute. Wait a moment.")
+    if not instructor.is_instructor(request):
+        request.app[THROTTLE].admit(person.id if person else request.remote, most, site.clock())
     return await handler(request)

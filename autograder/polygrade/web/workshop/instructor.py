@@ -1,12 +1,11 @@
 """The routes that the instructor's token opens."""
 
-import secrets
 from typing import Annotated
 
 import msgspec
 from aiohttp import web
 
-from polygrade.web.plumbing.requests import Message, Refusal, read
+from polygrade.web.plumbing.requests import Message, Refusal, is_secret, read
 from polygrade.web.workshop.board import read_board
 from polygrade.web.workshop.site import SITE, Site, find_exercise, page, reply
 
@@ -34,7 +33,7 @@ def _cookie(site: Site) -> str:
 def is_instructor(request: web.Request) -> bool:
     site = request.app[SITE]
     token = request.query.get("token") or request.cookies.get(_cookie(site), "")
-    return token.isascii() and secrets.compare_digest(token, site.store.token)
+    return is_secret(token, site.store.token)
 
 
 def _enter(request: web.Request) -> Site:

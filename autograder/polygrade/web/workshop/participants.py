@@ -1,14 +1,13 @@
 """The routes that the join code opens."""
 
 import re
-import secrets
 import unicodedata
 from typing import Annotated
 
 import msgspec
 from aiohttp import web
 
-from polygrade.web.plumbing.requests import Message, Refusal, read
+from polygrade.web.plumbing.requests import Message, Refusal, is_secret, read
 from polygrade.web.workshop import limits
 from polygrade.web.workshop.board import level_shown
 from polygrade.web.workshop.programme import WORKBOOK
@@ -52,7 +51,7 @@ def key_of(request: web.Request) -> str:
 def _enter(request: web.Request) -> Site:
     site = request.app[SITE]
     typed = request.match_info["code"].lower().replace("-", "")
-    if not (typed.isascii() and secrets.compare_digest(typed, site.store.code.replace("-", ""))):
+    if not is_secret(typed, site.store.code.replace("-", "")):
         raise NoSeat(404, "No room has this join code. Compare it with the one on the screen.")
     return site
 

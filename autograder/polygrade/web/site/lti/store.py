@@ -61,9 +61,8 @@ class RecordShelf(Mapping[str, Record], Generic[Record]):
             else:
                 self._records[key] = new
 
-    def change(self, key: str, **fields: object) -> Record:
+    def change(self, key: str, **fields: object) -> None:
         self.save({key: msgspec.structs.replace(self[key], **fields)})
-        return self[key]
 
 
 class LtiStore:

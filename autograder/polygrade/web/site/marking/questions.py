@@ -17,6 +17,7 @@ from polygrade.model.obstacles import remedy
 from polygrade.model.standing import Standing
 from polygrade.reports.alike import cause_of, works
 from polygrade.reports.anonymous import without_names
+from polygrade.web.plumbing.pages import POLICY
 from polygrade.web.plumbing.requests import Refusal
 from polygrade.web.site.access import STAFF, allow, me
 from polygrade.web.site.accounts import Role
@@ -30,10 +31,7 @@ from polygrade.web.site.state import SITE
 routes = web.RouteTableDef()
 PILES = web.AppKey("piles", dict[tuple[str, str], Pile])
 # The sanitiser leaves a few styles on formulas, which line up their columns.
-_POLICY = (
-    "default-src 'self'; img-src data:; style-src-attr 'unsafe-inline'; base-uri 'none'; "
-    "frame-ancestors 'none'"
-)
+_POLICY = f"{POLICY}; style-src-attr 'unsafe-inline'"
 
 
 class QuestionRow(NamedTuple):
