@@ -125,6 +125,23 @@ def test_a_master_that_is_edited_broken_and_mended(folder):
         assert "as they are now" not in site.instructor().get(ASSIGNMENT).text
 
 
+def test_a_change_to_shared_data_alone_asks_for_grading_again(folder, tmp_path):
+    def is_outdated():
+        return "as they are now: 1 of 1" in words(site.instructor().get(ASSIGNMENT))
+
+    (data := tmp_path / "data").mkdir()
+    (data / "divisor").write_text("2")
+    configure(folder, f"c.Polygrade.shared_folders = [{str(data)!r}]")
+    half = f"x / int(open('{data}/divisor').read())"
+    with quick_site(folder) as site:
+        assert marks_in(send(site, A, half=half))["half"] == 2 and not is_outdated()
+        (data / "divisor").write_text("20")
+        eventually(is_outdated)
+        assert scores(grade(folder))[A]["half"] == 0 and not is_outdated()
+        assert marks_in(send(site, B, half=half))["half"] == 0
+        assert "Graded 0 submissions" in polygrade(folder, "grade").stdout
+
+
 def test_the_best_attempt_is_chosen_again_when_a_test_is_put_right(folder):
     with quick_site(folder) as site:
         set_rules(site, counts="best")

@@ -2,9 +2,11 @@
 
 import asyncio
 import contextlib
+import time
 from collections import Counter
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
 from polygrade.model.errors import PolygradeError
 from polygrade.model.marks import Graded
@@ -12,10 +14,16 @@ from polygrade.runners.jobs import Job, Pool
 from polygrade.runners.local_pool import LocalPool
 from polygrade.sandbox.settings import Sandbox
 from polygrade.system.workers import cores
-from polygrade.web.site.material import Material
+from polygrade.web.site.material import IDLE_FOR_EACH_SECOND, Material
 from polygrade.workflow.results import machine_digest
 
 _MOST_THREADS = 1_024  # each only waits for a process, and is started when it is needed
+
+
+class _Machine(NamedTuple):
+    material: Material
+    digest: str
+    fresh_until: float
 
 
 class Graders:
@@ -23,9 +31,9 @@ class Graders:
         self.sandbox, self.workers, self.scheduler = sandbox, workers, scheduler
         self._threads = ThreadPoolExecutor(_MOST_THREADS)
         self._current: tuple[Material, Pool] | None = None
-        self._machine: tuple[Material, str] | None = None
+        self._machine: _Machine | None = None
         self._users: Counter[Pool] = Counter()
-        self._opening = asyncio.Lock()
+        self._opening, self._looking = asyncio.Lock(), asyncio.Lock()
 
     @property
     def width(self) -> int:
@@ -41,10 +49,16 @@ class Graders:
         async with self._using(material) as pool:
             return await asyncio.wrap_future(self._threads.submit(pool.grade, job))
 
-    def machine(self, material: Material) -> str:
-        if not (known := self._machine) or known[0] is not material:
-            known = self._machine = material, machine_digest(material.course, self.sandbox)
-        return known[1]
+    async def machine(self, material: Material) -> str:
+        """Shared data changes without the material. Very many files are looked at less often."""
+        async with self._looking:
+            known = self._machine
+            if not known or known.material is not material or time.monotonic() > known.fresh_until:
+                self._machine = found = await asyncio.to_thread(self._look, material)
+                if known and known.digest != found.digest:
+                    self._current = None  # a warm grader may hold what it read of the old data
+                return found.digest
+            return known.digest
 
     def close(self) -> None:
         for pool in self._users:
@@ -72,6 +86,11 @@ class Graders:
                 if not self._current or old is not self._current[1]:
                     del self._users[old]
                     self._threads.submit(old.close)
+
+    def _look(self, material: Material) -> _Machine:
+        began, digest = time.thread_time(), machine_digest(material.course, self.sandbox)
+        pause = IDLE_FOR_EACH_SECOND * (time.thread_time() - began)
+        return _Machine(material, digest, time.monotonic() + pause)
 
     def _open(self, material: Material) -> tuple[Material, Pool]:
         assignments = material.catalogue.assignments

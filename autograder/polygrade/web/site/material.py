@@ -14,7 +14,8 @@ from polygrade.model.errors import PolygradeError
 from polygrade.reports.feedback import Questions
 from polygrade.system import files
 
-_FRESH_SECONDS, _LONGEST_SECONDS, _IDLE_FOR_EACH_SECOND = 0.2, 10.0, 20
+_FRESH_SECONDS, _LONGEST_SECONDS = 0.2, 10.0
+IDLE_FOR_EACH_SECOND = 20  # that is spent on looking for changed files
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Library:
                         self.latest = await asyncio.to_thread(_reloaded, self.latest)
                         self._state = state
                 # A course of very many files is looked at less often.
-                pause = min(_IDLE_FOR_EACH_SECOND * (time.thread_time() - began), _LONGEST_SECONDS)
+                pause = min(IDLE_FOR_EACH_SECOND * (time.thread_time() - began), _LONGEST_SECONDS)
                 self._fresh_until = time.monotonic() + max(pause, _FRESH_SECONDS)
         return self.latest
 

@@ -56,8 +56,9 @@ class MarkingQueue:
     async def reconsider(self, name: str) -> None:
         """Which attempts count, after the rules, the dates or the marks have changed."""
         material = await self._library.current()
+        machine = await self.graders.machine(material)
         async with self._entering:
-            receipts, machine = self._receipts.by_student(name), self.graders.machine(material)
+            receipts = self._receipts.by_student(name)
             if receipts and (assignment := material.assignment(name)):
                 task = partial(reconsidered, assignment, machine, receipts, frozenset(self._failed))
                 self._save(*await self._clerk.do(task))
@@ -97,7 +98,7 @@ class MarkingQueue:
                 gone = PolygradeError(f"{material.course.source} no longer has {name}.")
                 raise material.catalogue.errors.get(name, gone)
             window = (await self._clerk.calendar(name)).window(receipt.student, receipt.name)
-            grader = grader_of(assignment, machine := self.graders.machine(material))
+            grader = grader_of(assignment, machine := await self.graders.machine(material))
             receipt, is_again = replace(receipt, is_waiting=False), receipt.reach is not None
             is_current = receipt.grader == grader and not receipt.has_fault
             is_current = is_current or receipt.serial in self._failed

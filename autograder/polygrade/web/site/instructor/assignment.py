@@ -31,11 +31,11 @@ _ZONES = sorted(available_timezones())
 @allow(Role.INSTRUCTOR)
 async def overview(request: web.Request) -> web.Response:
     site, name = request.app[SITE], await assignment_name(request)
+    machine = await site.queue.graders.machine(site.library.latest)
 
     def read(desk: Desk) -> tuple[AssignmentProgress, dict[str, Standing], int]:
         progress, standings, behind = progress_of(desk, name), dict(desk.standings(name)), 0
         if (assignment := desk.material.assignment(name)) and not progress.calendar.is_closed:
-            machine = site.queue.graders.machine(desk.material)
             attempts = [standing.attempt for standing in standings.values()]
             behind = len(outdated(desk.book, assignment, machine, attempts))
         return progress, standings, behind
