@@ -30,7 +30,7 @@ from site_samples import running_site
 from browser import chromium
 from courses import answer_cell, graded_cell, written_cell
 
-_ASSIGNMENT, _QUESTION, _POINTS = "reasons", "why", 3
+ASSIGNMENT, QUESTION, _POINTS = "reasons", "why", 3
 _WORDS = "the fit follows noise so its error on new data grows with each further degree"
 _WATCH = """() => {
   window.times = [];
@@ -59,7 +59,7 @@ class MarkingTimes:
 
 def next_answer_times(folder: Path, students: int, keys: int = 60) -> MarkingTimes:
     """Grades a class of that size in a new folder, then marks some of it."""
-    course = _cohort(folder / "master", students).lay_out(folder / "course")
+    course = written_cohort(folder / "master", students).lay_out(folder / "course")
     run(POLYGRADE, "grade", "--course", course)
     return time_marking(course, min(keys, students - 1))
 
@@ -71,7 +71,7 @@ def time_marking(course: Path, keys: int) -> MarkingTimes:
         page.set_default_timeout(120_000)
         page.goto(site.instructor_link)
         start = time.perf_counter()
-        page.goto(f"{site.url}/mark/{_ASSIGNMENT}/question?item={_ASSIGNMENT}/{_QUESTION}")
+        page.goto(f"{site.url}/mark/{ASSIGNMENT}/question?item={ASSIGNMENT}/{QUESTION}")
         page.wait_for_selector("#answer .theirs")
         first = time.perf_counter() - start
         page.evaluate(_WATCH)
@@ -92,7 +92,7 @@ def _full_marks(course: Path) -> int:
         return int(book.execute(query, (_POINTS,)).fetchone()[0])
 
 
-def _cohort(folder: Path, students: int) -> Cohort:
+def written_cohort(folder: Path, students: int) -> Cohort:
     """No two written answers are alike, so each key marks one."""
     cells = []
     for problem in PROBLEMS:
@@ -102,18 +102,18 @@ def _cohort(folder: Path, students: int) -> Cohort:
         Cell("code", "import numpy as np", "setup").as_json(),
         *cells,
         Cell("markdown", "## Why does a high degree overfit?", "asked").as_json(),
-        written_cell(_QUESTION, _POINTS),
+        written_cell(QUESTION, _POINTS),
     ]
-    release(folder, _ASSIGNMENT, cells, {})
+    release(folder, ASSIGNMENT, cells, {})
 
     def student(number: int) -> Student:
         rng = random.Random(number)
         answers = {f"{p.name}_answer": p.defined_as(rng.choice(p.right)) for p in PROBLEMS}
         words = " ".join(rng.choices(_WORDS.split(), k=80))
         formula = rf"$$\frac{{1}}{{n}} \sum_i (y_i - \hat y_i)^2 = {number}$$"
-        return Student(number, answers | {_QUESTION: f"{words}\n\n{formula}"}, {})
+        return Student(number, answers | {QUESTION: f"{words}\n\n{formula}"}, {})
 
-    return Cohort(folder, _ASSIGNMENT, {}, [student(n) for n in range(1, students + 1)])
+    return Cohort(folder, ASSIGNMENT, {}, [student(n) for n in range(1, students + 1)])
 
 
 def marking(bench: Bench) -> Iterator[Row]:
