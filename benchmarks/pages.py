@@ -58,8 +58,8 @@ def pages(bench: Bench) -> Iterator[Row]:
 def _graded(cohort: Cohort, folder: Path) -> Path:
     first = cohort.lay_out(folder) / "submitted" / cohort.students[0].id / ASSIGNMENT
     (first / f"{ASSIGNMENT}.ipynb").write_text("{")
-    for command in ("build", "grade"):
-        run(POLYGRADE, command, cwd=folder)
+    for command in (["build"], ["deadline", ASSIGNMENT, "2020-01-01 12:00"], ["grade"]):
+        run(POLYGRADE, *command, cwd=folder)
     return folder
 
 
@@ -111,7 +111,7 @@ class _Term:
 
     def set_up(self) -> None:
         instructor, platform, roster = self.instructor, self.platform, "\n".join(self.site.links)
-        instructor.post(f"{_MANAGE}/rules", timezone="UTC", due="2020-01-01T12:00", percent=0)
+        instructor.post(f"{_MANAGE}/rules", attempts=10)
         instructor.upload("/people/roster", ("roster", "class.csv", f"id\n{roster}".encode()))
         instructor.post("/people/student", id="latecomer")
         page = instructor.post("/people/staff", name="Marker A", role="marker")

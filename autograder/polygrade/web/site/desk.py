@@ -39,16 +39,14 @@ class Desk:
 
     def catch_up(self, material: Material) -> None:
         """With what the command line, formgrader or an editor has done since the last call."""
-        session, version = self.book.session, object()  # another database does not tell
-        if session.get_bind().dialect.name == "sqlite":
-            version = session.scalar(text("PRAGMA data_version"))
+        version = self._ask_sqlite("PRAGMA data_version")
         if version != self._version or material is not self.material:
             self._version, self.material, self.book.course = version, material, material.course
             self._synced.clear()
             self.outside_changes += 1
-            self.forget()
+            self._forget()
 
-    def forget(self) -> None:
+    def _forget(self) -> None:
         self._classes.clear()
         self.changes += 1
 
@@ -97,8 +95,10 @@ class Desk:
     def sync(self, assignment: Assignment) -> None:
         """Enter a master's cells before marks are recorded for them."""
         if assignment.name not in self._synced:
+            written = self._ask_sqlite("SELECT total_changes()")
             sync_assignment(self.book, assignment)
-            self.forget()
+            if written != self._ask_sqlite("SELECT total_changes()"):
+                self._forget()
             self._synced.add(assignment.name)
 
     def publish(self) -> bool:
@@ -122,6 +122,11 @@ class Desk:
         write_grades(course, everyone)
         self._unpublished.clear()
         return True
+
+    def _ask_sqlite(self, count: str) -> object:
+        """Another database does not tell, so its answer is new each time."""
+        is_sqlite = self.book.session.get_bind().dialect.name == "sqlite"
+        return self.book.session.scalar(text(count)) if is_sqlite else object()
 
     def _reader(self, name: str, near: Collection[str] = ()) -> Standings:
         return Standings(self.book, name, self.material.assignment(name), near)

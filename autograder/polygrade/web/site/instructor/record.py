@@ -46,6 +46,7 @@ async def record(request: web.Request) -> web.Response:
 
     attempts, history = await site.clerk.do(read)
     window = (await site.clerk.calendar(name)).window(student, full_name)
+    receipts = site.receipts.of(name, window.team)
     entered = {attempt.receipt for attempt in attempts}
     return await page(
         request,
@@ -56,9 +57,9 @@ async def record(request: web.Request) -> web.Response:
         standing=standing,
         window=window,
         attempts=as_handed_in(attempts),
-        queued=[r for r in site.receipts.of(name, window.team) if r.code not in entered],
+        queued=[r for r in receipts if r.code not in entered],
         history=history,
-        used=len(site.receipts.of(name, window.team)),
+        used=len(receipts),
         now=now(),
     )
 

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from polygrade.gradebook.marking import QuestionMarks
 from polygrade.gradebook.rubric import Outdated
+from polygrade.model.standing import Standing
 from polygrade.reports.alike import cause_of
 from polygrade.web.plumbing.requests import Refusal
 from polygrade.web.site.clerk import Clerk
@@ -111,4 +112,10 @@ class MarkingPage:
 
 
 async def catch_up(clerk: Clerk, pile: Pile) -> None:
-    pile.update(await clerk.do(lambda desk: list(desk.standings(pile.assignment).values())))
+    def read(desk: Desk) -> tuple[int, list[Standing]] | None:
+        if desk.changes == pile.changes:
+            return None
+        return desk.changes, [*desk.standings(pile.assignment).values()]
+
+    if news := await clerk.do(read):
+        pile.update(*news)

@@ -57,6 +57,7 @@ class Pile:
         self._asked = asked_with(item, assignment.items)
         self.leases = Leases()
         self.scripts: dict[str, Script] = {}
+        self.changes: int | None = None  # the desk's count, when the scripts were made
         self._key = f"{course.secret}/{assignment.name}/{item.notebook}/{item.name}".encode()
         self._handles: dict[str, str] = {}
         self._students: dict[str, str] = {}
@@ -70,8 +71,16 @@ class Pile:
             self._read.clear()
         self._course, self.item, self._asked = course, item, asked
 
-    def update(self, standings: list[Standing]) -> None:
-        self.scripts = {s.student: s for s in scripts_of(works(standings), self.item)}
+    def update(self, changes: int, standings: list[Standing]) -> None:
+        """A mark changes few of them, and the others' scripts stay."""
+        known = {script.authors[0].student: script for script in self.scripts.values()}
+        self.changes, self.scripts = changes, {}
+        for authors in works(standings):
+            old = known.get(authors[0].student)
+            for script in (
+                [old] if old and old.authors == authors else scripts_of([authors], self.item)
+            ):
+                self.scripts[script.student] = script
         for student in self.scripts.keys() - self._handles.keys():
             handle = hmac.new(self._key, student.encode(errors="replace"), hashlib.sha256)
             self._handles[student] = handle.hexdigest()[:16]
