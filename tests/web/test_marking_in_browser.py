@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 from playwright.sync_api import expect
+from polling import eventually
 from site_samples import quick_site
 
 from browser import browser  # noqa: F401
@@ -37,9 +38,11 @@ def site(graded, tmp_path):
 def opening(site, browser):  # noqa: F811
     contexts, errors = [], []
 
-    def open_question(item="why", marker=None, path="question?", **device):
+    def open_question(item="why", marker=None, path="question?", has_clock=False, **device):
         contexts.append(browser.new_context(**device))
         page = contexts[-1].new_page()
+        if has_clock:  # which the test can move on
+            page.clock.install()
         page.on("pageerror", lambda error: errors.append(error))
         page.on("dialog", lambda dialog: dialog.accept())
         page.goto(site.staff_link(marker) if marker else site.instructor_link)
@@ -191,11 +194,15 @@ def test_a_mark_that_did_not_arrive_is_not_lost(site, opening):
 
 
 def test_two_markers_and_a_closed_page(site, opening):
-    first, second = (opening("total", name) for name in ("Marker A", "Marker B"))
+    def asks_again():
+        second.clock.fast_forward("10")
+        return second.locator("#answer h2").all_inner_texts() == ["3 answers in 2 spellings"]
+
+    first, second = opening("total", "Marker A"), opening("total", "Marker B", has_clock=True)
     expect(first.locator("#answer")).to_contain_text("no_such_module")
     expect(second.locator("#answer")).to_contain_text("Other markers have 3 answers open.")
     first.goto("about:blank")
-    expect(second.locator("#answer h2")).to_have_text("3 answers in 2 spellings")
+    eventually(asks_again)
 
 
 def test_an_answer_is_inert_and_keeps_its_formulas(opening):

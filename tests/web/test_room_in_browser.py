@@ -3,10 +3,11 @@
 import shutil
 
 import nbformat
+import pytest
 from playwright.sync_api import expect
 from room_samples import workshop_command
 
-from browser import browser, jupyterlab  # noqa: F401
+from browser import browser, running_lab  # noqa: F401
 from polygrade import TEMPLATE
 
 LEVEL = "level2_application"
@@ -16,6 +17,20 @@ MSE = """def poly_mse(coeffs, points):
         raise ValueError("no points")
     errors = [sum(c * x**p for p, c in enumerate(coeffs)) - y for x, y in points]
     return round(sum(error**2 for error in errors) / DIVISOR, 4)"""
+
+
+@pytest.fixture(scope="module")
+def shared_lab(browser, tmp_path_factory):  # noqa: F811
+    with running_lab(browser, *map(tmp_path_factory.mktemp, ("lab", "lab-home"))) as lab:
+        yield lab
+
+
+@pytest.fixture
+def jupyterlab(shared_lab):
+    """Each test works in files of its own, and its windows are closed after it."""
+    yield shared_lab
+    for context in shared_lab.browser.contexts:
+        context.close()
 
 
 def arrive(lab, address, name, folder):
@@ -47,7 +62,7 @@ def attempt(notebook, divisor):
     return notebook.run('polycheck.check("poly_mse")')
 
 
-def test_a_workshop_from_download_to_revealed_solution(jupyterlab, course_folder):  # noqa: F811
+def test_a_workshop_from_download_to_revealed_solution(jupyterlab, course_folder):
     with workshop_command(course_folder, LEVEL) as (room, _):
         board = jupyterlab.browser.new_page()
         board.on("dialog", lambda dialog: dialog.accept())
@@ -81,7 +96,7 @@ def test_a_workshop_from_download_to_revealed_solution(jupyterlab, course_folder
         expect(board.locator("#present")).to_have_text("2 people")
 
 
-def test_returning_after_a_restart_while_the_room_is_down(jupyterlab, course_folder):  # noqa: F811
+def test_returning_after_a_restart_while_the_room_is_down(jupyterlab, course_folder):
     with workshop_command(course_folder, LEVEL) as (room, _):
         board = jupyterlab.browser.new_page()
         board.goto(room.link())
@@ -101,7 +116,7 @@ def test_returning_after_a_restart_while_the_room_is_down(jupyterlab, course_fol
         expect(board.locator("#everyone bdi")).to_have_text([NAMES[0]])
 
 
-def test_run_all_leaves_a_helped_hand_down_and_removal_is_told(jupyterlab, room):  # noqa: F811
+def test_run_all_leaves_a_helped_hand_down_and_removal_is_told(jupyterlab, room):
     cells = [
         f"import polycheck; polycheck.join({room.address!r}, 'student-01')",
         # However slow the machine, no gap between two cells counts as a pause.

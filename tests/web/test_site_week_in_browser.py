@@ -52,7 +52,7 @@ def hand_in_from_jupyterlab(page, course, lab):
 
 
 def test_a_week(course, browser, jupyterlab, tmp_path):
-    with running_site(course) as site, running_platform() as platform:
+    with running_site(course, "--workers", "1") as site, running_platform() as platform:
         platform.connect(site)
         errors, outside = [], []
 
