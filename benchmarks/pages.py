@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
+from aiohttp import web
 from msgspec.structs import replace
 
 from benchmarks.bench import Bench
@@ -41,13 +42,14 @@ from room_samples import copy_course, fetch, workshop_command
 from site_samples import Visitor, running_site
 
 _LEVEL, _GROUP_SIZE = "level2_application", 4
+_FEWEST = 40  # students, for all that is done to them
 _WORK, _MANAGE, _MARK = (f"/{part}/{ASSIGNMENT}" for part in ("work", "assignments", "mark"))
 _ITEM = urlencode({"item": f"{ASSIGNMENT}/{QUESTION}"})
 _MOODLE = {f"{LTI}tool_platform": {"product_family_code": "moodle"}}
 
 
 def pages(bench: Bench) -> Iterator[Row]:
-    sizes = bench.students, 10 * bench.students
+    sizes = [max(size, _FEWEST) for size in (bench.students, 10 * bench.students)]
     cohort = written_cohort(bench.folder("master"), sizes[1])
     for size in sizes:
         course = _graded(cohort.first(size), bench.folder("course"))
@@ -249,12 +251,13 @@ def _launch_everyone(course: Course) -> None:
 def _room_rows(folder: Path, sizes: list[int]) -> Iterator[Row]:
     course, present = copy_course(folder), 0
     exercises = load_programme(Course.load(course), [_LEVEL]).levels[0].exercises
+    # The front door has nothing but a refusal.
+    routes = [r for r in ROOM_ROUTES if isinstance(r, web.RouteDef) and r.path != "/"]
     with workshop_command(course, _LEVEL) as (room, _):
         for size in sizes:
             for number in range(present, size):
                 _take_part(room, number, exercises)
-            # The front door has nothing but a refusal.
-            times = RequestTimes(room.url, [r for r in ROOM_ROUTES if vars(r)["path"] != "/"])
+            times = RequestTimes(room.url, routes)
             urllib.request.install_opener(urllib.request.build_opener(times))
             try:
                 _use_room(room, size, exercises)

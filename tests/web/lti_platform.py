@@ -308,8 +308,9 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Type", "text/html" if is_page else "application/json")
         for name, value in (headers or {}).items():
             self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write((content if is_page else json.dumps(content)).encode())
+        with contextlib.suppress(ConnectionError):  # the site has stopped
+            self.end_headers()
+            self.wfile.write((content if is_page else json.dumps(content)).encode())
 
     def log_message(self, *_):
         pass

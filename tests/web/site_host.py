@@ -2,6 +2,7 @@
 
 A site's start is mostly imports and warming its graders. Here the imports are paid for once, a
 grader starts when work comes, and it stays for any later site with the very same assignments.
+The pauses between two looks for changes are short, and all its sites have one signing key.
 """
 
 import contextlib
@@ -17,7 +18,7 @@ from joserfc.jwk import RSAKey  # noqa: E402
 
 from polygrade.cli.app import app  # noqa: E402
 from polygrade.runners.local_pool import LocalPool  # noqa: E402
-from polygrade.web.site import clerk, graders, queue, upkeep  # noqa: E402
+from polygrade.web.site import graders, queue, upkeep  # noqa: E402
 from polygrade.web.site.lti import courier  # noqa: E402
 
 pools = []
@@ -40,7 +41,6 @@ class KeptPool:
 graders.LocalPool = KeptPool
 RSAKey.generate_key = functools.cache(RSAKey.generate_key)
 upkeep._QUIET_SECONDS = queue._RETRY_SECONDS = 0.25
-clerk._PATIENCE_SECONDS = 2
 courier.LOOK_SECONDS, courier.FIRST_PAUSE_SECONDS = 0.1, 1
 
 with contextlib.ExitStack() as ending:

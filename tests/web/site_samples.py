@@ -132,7 +132,9 @@ def _start(*command):
 
 def _end(process, errors):
     process.communicate(timeout=60)
+    written = errors.read_text()
     errors.unlink()
+    return written
 
 
 @contextlib.contextmanager
@@ -142,9 +144,7 @@ def _as_a_command(arguments):
         yield process, errors
     finally:
         process.terminate()
-        process.wait(60)
-        written = errors.read_text()
-        _end(process, errors)
+        written = _end(process, errors)
     assert "Traceback" not in written, written
 
 
@@ -181,5 +181,6 @@ def running_site(course, *options, students=STUDENTS, port=0, serving=_as_a_comm
             yield RunningSite(course, process, url, link, said, errors)
 
 
-# The same site, but quick to start and to notice changes. See site_host.py.
+# The same site, but quick to start and to notice changes. Its process outlives it, so a test that
+# kills it or counts its children needs running_site.
 quick_site = functools.partial(running_site, serving=_in_a_host)

@@ -78,10 +78,11 @@ def test_killed_at_any_moment_it_loses_nothing_that_has_a_receipt(folder):
 
 def test_a_receipt_does_not_wait_for_the_command_line(folder):
     with quick_site(folder) as site:
+        instructor = site.instructor()
         with open_gradebook(Course.load(folder)):
             code = receipt_for(site, A, work(folder))
             assert f"Receipt {code}" in words(site.student(A).get(WORK))
-            assert "in use" in words(site.instructor().get(ASSIGNMENT))
+            assert "in use" in words(instructor.get(ASSIGNMENT))
         eventually(lambda: total_of(site, A) == 6)
 
 
