@@ -1,6 +1,5 @@
 """`POST <link>/<assignment>`: the receipt comes at once as headers, and the marks as the body."""
 
-import asyncio
 import contextlib
 import json
 from urllib.parse import quote
@@ -9,6 +8,7 @@ from aiohttp import web
 
 from polygrade.reports.rows import json_rows
 from polygrade.web.plumbing.requests import Refusal
+from polygrade.web.plumbing.waiting import ends_within
 from polygrade.web.site.access import public
 from polygrade.web.site.accounts import Account, Role
 from polygrade.web.site.entrance import holder
@@ -59,13 +59,8 @@ async def _hand_in(request: web.Request, account: Account) -> web.StreamResponse
     response = web.StreamResponse(headers=headers)
     with contextlib.suppress(ConnectionError):  # the work is handed in all the same
         await response.prepare(request)
-        while True:
-            try:
-                async with asyncio.timeout(_KEEP_ALIVE_SECONDS):
-                    await site.queue.wait_for(receipt)
-                break
-            except TimeoutError:
-                await response.write(b" ")
+        while not await ends_within(_KEEP_ALIVE_SECONDS, site.queue.wait_for(receipt)):
+            await response.write(b" ")
         window = (await site.clerk.calendar(name)).window(account.student, account.name)
         found = await tries(site, name, account, window, receipt.code)
         rows = json_rows([each.look for each in found if each.look], {})

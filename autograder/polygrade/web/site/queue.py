@@ -10,6 +10,7 @@ from functools import partial
 from polygrade.model.errors import PolygradeError
 from polygrade.runners.jobs import Job
 from polygrade.system import files
+from polygrade.web.plumbing.waiting import ends_within
 from polygrade.web.site.choosing import as_graded, grader_of, reconsidered
 from polygrade.web.site.clerk import Clerk, GradebookBusy
 from polygrade.web.site.entering import MarkedHandIn, enter_hand_in
@@ -71,9 +72,7 @@ class MarkingQueue:
                 if receipt := self._turns.next(waiting, width, time.monotonic()):
                     jobs.create_task(self._see_through(self._waiting.pop(receipt.serial)))
                     continue
-                with contextlib.suppress(TimeoutError):
-                    async with asyncio.timeout(SLOW_SECONDS / 4 if self._waiting else None):
-                        await self._wake.wait()
+                await ends_within(SLOW_SECONDS / 4 if self._waiting else None, self._wake.wait())
 
     async def _see_through(self, receipt: Receipt) -> None:
         try:

@@ -15,7 +15,7 @@ from polygrade.model.standing import Standing
 from polygrade.system.terminal import counted
 from polygrade.web.plumbing.requests import Refusal
 from polygrade.web.site.access import allow, form
-from polygrade.web.site.accounts import Role
+from polygrade.web.site.accounts import Account, Role
 from polygrade.web.site.desk import Desk
 from polygrade.web.site.instructor.rules_form import days_in, extra_attempts_in
 from polygrade.web.site.pages import (
@@ -36,7 +36,7 @@ routes = web.RouteTableDef()
 @allow(Role.INSTRUCTOR)
 async def record(request: web.Request) -> web.Response:
     site, name = request.app[SITE], await assignment_name(request)
-    student, who, full_name, standing = await _student(request, name)
+    person, standing = await _student(request, name)
 
     def read(desk: Desk) -> tuple[list[Attempt], list[Any]]:
         if not standing:
@@ -45,15 +45,15 @@ async def record(request: web.Request) -> web.Response:
         return attempts, history_of(desk.book, standing)
 
     attempts, history = await site.clerk.do(read)
-    window = (await site.clerk.calendar(name)).window(student, full_name)
+    window = (await site.clerk.calendar(name)).window(person.student, person.name)
     receipts = site.receipts.of(name, window.team)
     entered = {attempt.receipt for attempt in attempts}
     return await page(
         request,
         "record.html",
         name=name,
-        student=student,
-        who=who,
+        student=person.student,
+        who=person.who,
         standing=standing,
         window=window,
         attempts=as_handed_in(attempts),
@@ -87,7 +87,7 @@ async def attempt_files(request: web.Request) -> web.Response:
 @allow(Role.INSTRUCTOR)
 async def grant_extension(request: web.Request) -> web.Response:
     site, name, fields = request.app[SITE], await assignment_name(request), await form(request)
-    student = (await _student(request, name))[0]
+    student = (await _student(request, name))[0].student
     days, until = days_in(fields.get("days", "")), fields.get("until") or None
     if (days is None) == (until is None):
         raise Refusal(400, "Give either a number of days or a date.")
@@ -107,7 +107,10 @@ async def grant_extension(request: web.Request) -> web.Response:
 @allow(Role.INSTRUCTOR)
 async def grant_attempts(request: web.Request) -> web.Response:
     site, name, fields = request.app[SITE], await assignment_name(request), await form(request)
-    student, extra = (await _student(request, name))[0], extra_attempts_in(fields.get("extra", ""))
+    student, extra = (
+        (await _student(request, name))[0].student,
+        extra_attempts_in(fields.get("extra", "")),
+    )
 
     def change(desk: Desk) -> None:
         rules = load_rules(desk.book, name)
@@ -121,16 +124,16 @@ async def grant_attempts(request: web.Request) -> web.Response:
     return await go_to(request, "assignments", name, "students", student, notice=notice)
 
 
-async def _student(request: web.Request, name: str) -> tuple[str, str, str, Standing | None]:
-    """The id that the address names, how to show them, their name, and their marks."""
+async def _student(request: web.Request, name: str) -> tuple[Standing | Account, Standing | None]:
+    """The one whom the address names, and their marks."""
     site, student = request.app[SITE], request.match_info["student"]
     standing = await site.clerk.do(lambda desk: desk.standings(name).get(student))
     if not (known := standing or site.accounts.by_student(student)):
         raise Refusal(404, f"No student has the id {student[:100]!r}.")
-    return student, known.who, known.name, standing
+    return known, standing
 
 
 async def _graded(request: web.Request) -> Standing:
-    if standing := (await _student(request, await assignment_name(request)))[3]:
+    if standing := (await _student(request, await assignment_name(request)))[1]:
         return standing
     raise Refusal(404, "This student has no graded work in this assignment.")

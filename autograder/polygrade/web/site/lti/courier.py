@@ -1,7 +1,6 @@
 """Carry the outbox to the platforms, for as long as the site runs."""
 
 import asyncio
-import contextlib
 import logging
 import time
 from functools import partial
@@ -12,6 +11,7 @@ from polygrade.model.errors import PolygradeError
 from polygrade.platforms.lti.errors import Outage, ServiceFailure
 from polygrade.platforms.lti.grade_service import READ_RESULTS, GradeService, Points
 from polygrade.platforms.lti.registration import Registration
+from polygrade.web.plumbing.waiting import ends_within
 from polygrade.web.site.clerk import GradebookBusy
 from polygrade.web.site.lti.outbox import final_grades, queue
 from polygrade.web.site.lti.records import Delivery, Passage, agrees
@@ -78,9 +78,7 @@ class Courier:
                 await asyncio.sleep(60)
             finally:
                 self._is_working = False
-            with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(LOOK_SECONDS):
-                    await self._woken.wait()
+            await ends_within(LOOK_SECONDS, self._woken.wait())
 
     async def _round(self) -> bool:
         """Whether there may be more to send at once."""
