@@ -5,7 +5,8 @@ from datetime import UTC, datetime, timedelta
 
 from lti_platform import ASSISTANT, INSTRUCTOR, LEARNER, running_platform
 from playwright.sync_api import expect
-from site_course import eventually, hours_from_now
+from polling import eventually
+from site_course import hours_from_now
 from site_samples import STUDENTS, running_site
 
 from browser import PATIENCE_MS, browser, jupyterlab  # noqa: F401
@@ -51,7 +52,7 @@ def hand_in_from_jupyterlab(page, course, lab):
 
 
 def test_a_week(course, browser, jupyterlab, tmp_path):
-    with running_site(course) as site, running_platform() as platform:
+    with running_site(course, "--workers", "1") as site, running_platform() as platform:
         platform.connect(site)
         errors, outside = [], []
 

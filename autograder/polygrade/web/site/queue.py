@@ -10,6 +10,7 @@ from functools import partial
 from polygrade.model.errors import PolygradeError
 from polygrade.runners.jobs import Job
 from polygrade.system import files
+from polygrade.web.plumbing.waiting import ends_within
 from polygrade.web.site.choosing import as_graded, grader_of, reconsidered
 from polygrade.web.site.clerk import Clerk, GradebookBusy
 from polygrade.web.site.entering import MarkedHandIn, enter_hand_in
@@ -56,8 +57,9 @@ class MarkingQueue:
     async def reconsider(self, name: str) -> None:
         """Which attempts count, after the rules, the dates or the marks have changed."""
         material = await self._library.current()
+        machine = await self.graders.machine(material)
         async with self._entering:
-            receipts, machine = self._receipts.by_student(name), self.graders.machine(material)
+            receipts = self._receipts.by_student(name)
             if receipts and (assignment := material.assignment(name)):
                 task = partial(reconsidered, assignment, machine, receipts, frozenset(self._failed))
                 self._save(*await self._clerk.do(task))
@@ -70,9 +72,7 @@ class MarkingQueue:
                 if receipt := self._turns.next(waiting, width, time.monotonic()):
                     jobs.create_task(self._see_through(self._waiting.pop(receipt.serial)))
                     continue
-                with contextlib.suppress(TimeoutError):
-                    async with asyncio.timeout(SLOW_SECONDS / 4 if self._waiting else None):
-                        await self._wake.wait()
+                await ends_within(SLOW_SECONDS / 4 if self._waiting else None, self._wake.wait())
 
     async def _see_through(self, receipt: Receipt) -> None:
         try:
@@ -97,7 +97,7 @@ class MarkingQueue:
                 gone = PolygradeError(f"{material.course.source} no longer has {name}.")
                 raise material.catalogue.errors.get(name, gone)
             window = (await self._clerk.calendar(name)).window(receipt.student, receipt.name)
-            grader = grader_of(assignment, machine := self.graders.machine(material))
+            grader = grader_of(assignment, machine := await self.graders.machine(material))
             receipt, is_again = replace(receipt, is_waiting=False), receipt.reach is not None
             is_current = receipt.grader == grader and not receipt.has_fault
             is_current = is_current or receipt.serial in self._failed
