@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from benchmarks import command_rows, marking, mix_rows, own_rows, peer_rows, site_rows
+from benchmarks import command_rows, marking, mix_rows, own_rows, pages, peer_rows, site_rows
 from benchmarks.bench import Bench
 from benchmarks.classes import positive
 from benchmarks.levels import LEVELS
@@ -29,6 +29,7 @@ ROWS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "scale": own_rows.scale,
     "loops": own_rows.loops,
     "site": site_rows.site,
+    "pages": pages.pages,
     "marking": marking.marking,
 }
 

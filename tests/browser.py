@@ -15,6 +15,16 @@ import pytest
 from playwright.sync_api import Page, expect, sync_playwright
 
 PATIENCE_MS = 60_000
+# Chromium's own toolbar is made of pages, and each new window would start a process for them.
+# This list replaces Playwright's, so it repeats those that steady tests or keep off the network.
+UNUSED_FEATURES = (
+    *("InitialWebUI", "PreloadTopChromeWebUI", "WebUIReloadButton"),
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup"),
+    *("SpareRendererForSitePerProcess", "RenderDocument", "Translate"),
+    *("AvoidUnnecessaryBeforeUnloadCheckSync", "DestroyProfileOnBrowserClose", "PaintHolding"),
+    *("AimEnabled", "HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "LensOverlay"),
+    *("MediaRouter", "NetworkTimeServiceQuerying", "OptimizationHints", "PreconnectToSearch"),
+)
 
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -22,7 +32,10 @@ expect.set_options(timeout=PATIENCE_MS)
 @contextlib.contextmanager
 def chromium():
     with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        launched = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"),
+            args=["--disable-gpu", f"--disable-features={','.join(UNUSED_FEATURES)}"],
+        )
         yield launched
         launched.close()
 

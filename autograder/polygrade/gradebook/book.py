@@ -1,5 +1,6 @@
 """nbgrader's gradebook, with bulk statements for what it would commit row by row."""
 
+import functools
 import re
 from collections.abc import Collection
 from datetime import UTC, datetime
@@ -11,10 +12,12 @@ from sqlalchemy.orm import Session
 
 from polygrade.course.settings import Course
 from polygrade.gradebook import tables
+from polygrade.model.names import MOST_NAMES
 
 _LOOKALIKES = str.maketrans('<>"', "‹›”")
 
 
+@functools.lru_cache(MOST_NAMES)
 def gradebook_id(student: str) -> str:
     """Formgrader puts ids and names into its pages as they are, and nbgrader's CSV too."""
     return re.sub(r"^(?=[=+@-])", "_", student.translate(_LOOKALIKES))

@@ -1,5 +1,6 @@
 """Groups, whose members hand in one piece of work between them."""
 
+import functools
 import re
 import unicodedata
 from collections import defaultdict
@@ -7,12 +8,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 import msgspec
+from sqlalchemy import select
 
 from polygrade.gradebook import tables
 from polygrade.gradebook.book import Book, as_json
 from polygrade.gradebook.history import Change, log_changes
 from polygrade.model.attempt import Attempt, Member
-from polygrade.model.names import id_key, may_be_one_person, spellings, squashed
+from polygrade.model.names import MOST_NAMES, id_key, may_be_one_person, spellings, squashed
 
 
 def save_members(book: Book, assignment: str, members: list[Member]) -> list[Change]:
@@ -40,10 +42,16 @@ def as_member(student: str) -> str:
 
 
 def load_groups(book: Book, assignment: str) -> "Groups":
-    rows = book.rows(tables.members, assignment=assignment)
-    return Groups(msgspec.json.decode(row.member, type=Member) for row in rows)
+    query = select(tables.members.c.member).filter_by(assignment=assignment)
+    return _decoded(tuple(book.session.scalars(query).all()))
 
 
+@functools.lru_cache(16)  # the site asks many times for each hand-in
+def _decoded(members: tuple[str, ...]) -> "Groups":
+    return Groups(msgspec.json.decode(member, type=Member) for member in members)
+
+
+@functools.lru_cache(MOST_NAMES)
 def as_in_a_zip(group: str) -> str:
     """A group's name without what Moodle takes out of a file's."""
     cleaned = re.sub(r"[\x00-\x1f&<>\"`|':\\/]", "", group.replace("_", " "))

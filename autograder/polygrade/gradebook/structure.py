@@ -125,7 +125,8 @@ def _sync_cells(book: Book, notebook: Any, master: MasterNotebook) -> list[Chang
         for kind, values in _rows_for(cell).items():
             if row := stored.pop((kind, cell.grade_id), None):
                 for name, value in values.items():
-                    setattr(row, name, value)
+                    if getattr(row, name) != value:  # or one not yet loaded is written again
+                        setattr(row, name, value)
             else:
                 book.session.add(row := kind(name=cell.grade_id, notebook=notebook, **values))
                 book.session.flush()

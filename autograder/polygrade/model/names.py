@@ -1,9 +1,12 @@
 """Compare people's names as they are typed, sorted and squeezed into file names."""
 
+import functools
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+
+MOST_NAMES = 2**15  # that are remembered, since a class's are compared again and again
 
 
 def words(text: str) -> list[str]:
@@ -14,10 +17,12 @@ def words(text: str) -> list[str]:
     return re.findall(r"\d+|[^\d ]+", "".join(kept))
 
 
+@functools.lru_cache(MOST_NAMES)
 def squashed(text: str) -> str:
     return "".join(words(text))
 
 
+@functools.lru_cache(MOST_NAMES)
 def id_key(text: str) -> str:
     """Brightspace writes `#` before an id, and spreadsheets drop zeros or add `.0`."""
     key = unicodedata.normalize("NFC", text).strip().lstrip("#'").casefold()
@@ -31,6 +36,7 @@ def spellings(name: str) -> list[str]:
     return ["".join(parts[turn:] + parts[:turn]) for turn in range(len(parts))]
 
 
+@functools.lru_cache(MOST_NAMES)
 def may_be_one_person(name: str, other: str) -> bool:
     """Either may be missing, lack a middle name, or be squeezed as in a file's name."""
     return any(
