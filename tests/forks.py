@@ -18,6 +18,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
 from pathlib import Path
 
 # A name that ends in a dot stands for all the modules of that package.
@@ -89,15 +90,28 @@ def _run_script(command):
 
 
 def _preload(program):
-    if Path(program).name == "polygrade":
+    is_ours = Path(program).name == "polygrade"
+    if is_ours:
         _run_script([program, "--help"])  # it prepares its process before it imports much
     for name in PRELOADED[Path(program).name]:
         module = importlib.import_module(name.rstrip("."))
         for inner in pkgutil.walk_packages(module.__path__, name) if name.endswith(".") else ():
             importlib.import_module(inner.name)
+    if is_ours:
+        _rehearse(program)
     sys.stdout.flush()
     gc.collect()
     gc.freeze()
+
+
+def _rehearse(program):
+    """Grade once, so that templates, patterns and the gradebook's mappers are compiled."""
+    with tempfile.TemporaryDirectory() as course, contextlib.chdir(course):
+        if not (pid := os.fork()):  # a build loads the course's own code, which must not stay
+            _run_script([program, "init", ".", "--empty"])
+            os._exit(_run_script([program, "new", "rehearsal"]))
+        os.waitpid(pid, 0)
+        assert not _run_script([program, "grade", "handouts/rehearsal.ipynb", "--student", "a"])
 
 
 def _next_fork():
@@ -137,7 +151,18 @@ def _serve(program):
     tempfile.tempdir = None
     if chance := sys.modules.get("numpy.random"):
         chance.seed()  # or every fork would draw the same numbers
-    sys.exit(_run_script(command))
+    _exit(_run_script(command))
+
+
+def _exit(status):
+    """As Python does, but without taking every module apart, which is slow in a fork."""
+    if isinstance(status, str):
+        sys.exit(status)
+    threading._shutdown()
+    atexit._run_exitfuncs()
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status or 0)
 
 
 if __name__ == "__main__":
