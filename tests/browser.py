@@ -15,6 +15,11 @@ import pytest
 from playwright.sync_api import Page, expect, sync_playwright
 
 PATIENCE_MS = 60_000
+# jsonschema takes half of JupyterLab's start to build a parser for IRIs, if it finds this library.
+JUPYTERLAB = (
+    "import runpy, sys; sys.modules['rfc3987_syntax'] = None; "
+    "runpy.run_module('jupyterlab', run_name='__main__')"
+)
 
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -22,7 +27,7 @@ expect.set_options(timeout=PATIENCE_MS)
 @contextlib.contextmanager
 def chromium():
     with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        launched = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu", "--disable-software-rasterizer"])
         yield launched
         launched.close()
 
@@ -133,7 +138,7 @@ def running_lab(browser, root, home):
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
     }
     command = [
-        *(sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root"),
+        *(sys.executable, "-c", JUPYTERLAB, "--no-browser", "--allow-root"),
         *("--ip=127.0.0.1", "--port=0", "--expose-app-in-browser"),
         "--LabApp.extension_manager=readonly",
     ]

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from hypothesis import settings
 
-from courses import QUICK_LIMITS, configure, plain_course, polygrade
+from courses import LEVEL, QUICK_LIMITS, configure, plain_course, polygrade
 from polygrade.course.scaffold import lay_out_course
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -33,8 +33,11 @@ def made_once(tmp_path_factory):
     return folder_made_by
 
 
-def build_workbook(folder):
+def build_workbook(folder, only):
     lay_out_course(folder)
+    for master in (folder / "source").glob("level*"):
+        if only and master.name != only:
+            shutil.rmtree(master)
     # The same numbers and hidden inputs in every run
     (folder / ".polygrade").mkdir(0o700)
     (folder / ".polygrade" / "secret").write_text("5ec2e7" * 5)
@@ -44,14 +47,24 @@ def build_workbook(folder):
 
 @pytest.fixture(scope="session")
 def new_course(made_once):
-    """Makes a course of our five levels, with short limits, in the folder that it is given."""
-    original = made_once("course", build_workbook)
-    return lambda folder: shutil.copytree(original, folder)
+    """Makes a course of our five levels, or `only` one, with short limits, in a given folder."""
+
+    def copy(folder, only=""):
+        original = made_once(f"course-{only}", lambda empty: build_workbook(empty, only))
+        return shutil.copytree(original, folder)
+
+    return copy
 
 
 @pytest.fixture
 def course(new_course, tmp_path):
     return new_course(tmp_path / "course")
+
+
+@pytest.fixture
+def level2(new_course, tmp_path):
+    """A course without the other levels, which is much quicker to compile again after a change."""
+    return new_course(tmp_path / "course", LEVEL)
 
 
 @pytest.fixture

@@ -4,10 +4,8 @@ import csv
 import json
 import os
 import subprocess
-import sys
-from pathlib import Path
 
-from forks import can_fork, run_forked
+from forks import BIN, can_fork, run_forked
 from polygrade.course.compile import compile_assignment
 from polygrade.course.settings import Course
 from samples.answers import RIGHT
@@ -15,7 +13,6 @@ from samples.notebooks import Handout
 
 LEVEL = "level2_application"
 PLAIN = "ps1"
-BIN = Path(sys.executable).parent
 LONGEST_RUN = 900
 QUICK_LIMITS = "c.Execute.timeout = 2\nc.Polygrade.memory_mb = 400\nc.Polygrade.file_mb = 20\n"
 

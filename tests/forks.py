@@ -21,14 +21,15 @@ import tempfile
 import threading
 from pathlib import Path
 
+BIN = Path(sys.executable).parent
+POLYGRADE, NBGRADER = str(BIN / "polygrade"), str(BIN / "nbgrader")
+BUTTON = str(Path(__file__).with_name("formgrader_button.py"))
+PARENTS = {POLYGRADE: POLYGRADE, NBGRADER: NBGRADER, BUTTON: NBGRADER}
 # A name that ends in a dot stands for all the modules of that package.
+ENGINE = [f"polygrade.{name}." for name in ("course", "grader", "reports", "workflow")]
 PRELOADED = {
-    "polygrade": [
-        *(f"polygrade.{name}." for name in ("cli", "course", "grader", "reports", "workflow")),
-        "matplotlib.backends.backend_agg",
-        "matplotlib.pyplot",
-    ],
-    "nbgrader": ["nbgrader.apps.nbgraderapp"],
+    POLYGRADE: ["polygrade.cli.", *ENGINE, "matplotlib.backends.backend_agg", "matplotlib.pyplot"],
+    NBGRADER: ["nbgrader.apps.nbgraderapp", *ENGINE],
 }
 READ_AT_START = ("PYTHON", "LANG", "LC_", "LD_", "HOME", "OPENBLAS_CORETYPE")
 LONGEST_REQUEST = 2**20
@@ -42,9 +43,7 @@ _FIRST_ENVIRONMENT = dict(os.environ)
 
 
 def can_fork(program, environment):
-    program = Path(program)
-    is_preloaded = program.parent == Path(sys.executable).parent and program.name in PRELOADED
-    return is_preloaded and _start_up_part(environment) == _start_up_part(_FIRST_ENVIRONMENT)
+    return program in PARENTS and _start_up_part(environment) == _start_up_part(_FIRST_ENVIRONMENT)
 
 
 def run_forked(command, cwd, environment, timeout):
@@ -55,7 +54,7 @@ def run_forked(command, cwd, environment, timeout):
     with ours, text_file() as stdout, text_file() as stderr:
         with theirs:
             descriptors = [file.fileno() for file in (theirs, stdout, stderr)]
-            socket.send_fds(_parent_of(command[0]), [request], descriptors)
+            socket.send_fds(_parent(PARENTS[command[0]]), [request], descriptors)
         ours.settimeout(timeout)
         pid = int(ours.recv(32))
         try:
@@ -69,7 +68,7 @@ def run_forked(command, cwd, environment, timeout):
 
 
 @functools.cache
-def _parent_of(program):
+def _parent(program):
     ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
     with theirs:
         command = [sys.executable, "-P", __file__, program]
@@ -90,14 +89,13 @@ def _run_script(command):
 
 
 def _preload(program):
-    is_ours = Path(program).name == "polygrade"
-    if is_ours:
+    if program == POLYGRADE:
         _run_script([program, "--help"])  # it prepares its process before it imports much
-    for name in PRELOADED[Path(program).name]:
+    for name in PRELOADED[program]:
         module = importlib.import_module(name.rstrip("."))
         for inner in pkgutil.walk_packages(module.__path__, name) if name.endswith(".") else ():
             importlib.import_module(inner.name)
-    if is_ours:
+    if program == POLYGRADE:
         _rehearse(program)
     sys.stdout.flush()
     gc.collect()

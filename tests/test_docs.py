@@ -4,6 +4,7 @@ import ast
 import os
 import re
 import shlex
+import shutil
 import signal
 import subprocess
 import time
@@ -33,11 +34,19 @@ def commands(page, *programs):
     return [words for words in lines if words and words[0] in programs]
 
 
-def test_the_readmes_demo_grades_the_sample_class(tmp_path):
+MAKE = ["make", f"BIN={BIN}", "INSTALLED=", "-f", TEMPLATE / "Makefile"]
+
+
+@pytest.fixture(scope="module")
+def after_the_demo(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo")
+    run(*MAKE, "demo", cwd=folder, env={"PYTHONPATH": str(TEMPLATE)})
+    return folder
+
+
+def test_the_readmes_demo_grades_the_sample_class(after_the_demo):
     assert ["make", "demo"] in commands("README.md", "make")
-    here = [f"BIN={BIN}", "INSTALLED=", "-f", TEMPLATE / "Makefile"]
-    run("make", "demo", *here, cwd=tmp_path, env={"PYTHONPATH": str(TEMPLATE)})
-    totals = [row["score"] for row in read_csv(tmp_path / "demo/course/grades.csv")]
+    totals = [row["score"] for row in read_csv(after_the_demo / "demo/course/grades.csv")]
     assert (len(totals), totals.count("25.0"), totals.count("0.0"), totals.count("")) == (
         30,
         10,
@@ -46,13 +55,18 @@ def test_the_readmes_demo_grades_the_sample_class(tmp_path):
     )
 
 
-def test_the_readmes_site_opens_on_the_sample_class(tmp_path):
+def test_the_readmes_site_opens_on_the_sample_class(after_the_demo, tmp_path):
     assert ["make", "site"] in commands("README.md", "make")
+    demo, site = (
+        run(*MAKE, "--dry-run", "--silent", goal, cwd=tmp_path).stdout for goal in ("demo", "site")
+    )
+    assert site.startswith(demo)
+    shutil.copytree(after_the_demo / "demo", tmp_path / "demo")
     (browser := tmp_path / "browser").write_text(f'#!/bin/sh\necho "$1" > {tmp_path}/opened\n')
     browser.chmod(0o755)
-    here = [f"BIN={BIN}", "INSTALLED=", "SITE_OPTIONS=--port 0", "-f", TEMPLATE / "Makefile"]
     env = os.environ | {"PYTHONPATH": str(TEMPLATE), "BROWSER": str(browser)}
-    opened, command = tmp_path / "opened", ["make", "site", *here]
+    opened = tmp_path / "opened"
+    command = [*MAKE, "site", "--assume-old=demo", "SITE_OPTIONS=--port 0"]
     with subprocess.Popen(command, cwd=tmp_path, env=env, start_new_session=True) as make:
         try:
             while not (opened.is_file() and (link := opened.read_text().strip())):
@@ -130,4 +144,7 @@ def test_one_name_is_one_class():
 
 
 def test_the_version(tmp_path):
-    assert run(BIN / "polygrade", "--version").stdout == f"polygrade {version('polygrade')}\n"
+    assert (
+        run(BIN / "polygrade", "--version", fork=False).stdout
+        == f"polygrade {version('polygrade')}\n"
+    )

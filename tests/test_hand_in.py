@@ -334,15 +334,15 @@ def test_the_cell_changes_no_mark(built, site, tmp_path):
     assert "Repaired" not in polygrade(built, "grade").stdout and not site.got
 
 
-def test_the_cell_is_no_work_to_the_grader_or_the_site(course):
-    master = Notebook.read(course / "source" / LEVEL / f"{LEVEL}.ipynb")
+def test_the_cell_is_no_work_to_the_grader_or_the_site(level2):
+    master = Notebook.read(level2 / "source" / LEVEL / f"{LEVEL}.ipynb")
     source = "### BEGIN SOLUTION\nx = 1\n### END SOLUTION"
     marked = cell(source, grade_id="by_hand", grade=True, solution=True, points=2)
-    master.insert_after("poly_mse", marked).save(course / "source" / LEVEL)
-    polygrade(course, "build", LEVEL)
-    notebook = handout(course, LEVEL, is_solved=False)
+    master.insert_after("poly_mse", marked).save(level2 / "source" / LEVEL)
+    polygrade(level2, "build", LEVEL)
+    notebook = handout(level2, LEVEL, is_solved=False)
     without, with_it = notebook.content(), notebook.insert_after("by_hand", CALL).content()
-    with running_site(course) as real:
+    with running_site(level2) as real:
         first, second = (real.hand_in(STUDENTS[0], LEVEL, sent) for sent in (with_it, without))
     assert {row["score"] for row in first.json} == {0}
     assert first.headers["Polygrade-Receipt"] == second.headers["Polygrade-Receipt"]
@@ -353,8 +353,8 @@ def by_hand(notebook, source=None):
     return notebook.run(CALL, source)
 
 
-def test_from_jupyterlab_to_the_real_site(course, jupyterlab):  # noqa: F811
-    with running_site(course) as real:
+def test_from_jupyterlab_to_the_real_site(level2, jupyterlab):  # noqa: F811
+    with running_site(level2) as real:
         student, name = real.student(STUDENTS[0]), f"{LEVEL}.ipynb"
         real.instructor().post(f"/assignments/{LEVEL}/rules", attempts="2", due="2020-01-01T12:00")
         for copy in (name, "a spare copy.ipynb"):

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -78,13 +77,16 @@ EDITS = {
     "no metadata": without_metadata,
 }
 CHECK = """
-import json, sys
-sys.path.insert(0, sys.argv[1])
+import json, os, sys
 from pathlib import Path
+library, level, *folders = sys.argv[1:]
+sys.path.insert(0, library)
 from polycheck.replay import replay
 from polycheck.saved import read_saved
-found = replay(read_saved(Path(sys.argv[2] + ".ipynb"), sys.argv[2]), sys.argv[2])
-print(json.dumps([found.outcomes, found.troubles, found.messages]))
+for folder in folders:
+    os.chdir(folder)
+    found = replay(read_saved(Path(level + ".ipynb"), level), level)
+    print(json.dumps([found.outcomes, found.troubles, found.messages]))
 """
 
 
@@ -97,16 +99,10 @@ def both(new_course, tmp_path_factory):
         edit(notebook := handout(course, LEVEL))
         notebook.save(folder / "class" / name)
     rows = grade(course, folder / "class")
-
-    def check(name):
-        arguments = "-c", CHECK, course / "release" / LEVEL, LEVEL
-        return json.loads(run(BIN / "python", *arguments, cwd=folder / "class" / name).stdout)
-
-    with ThreadPoolExecutor(2) as pool:
-        return {
-            name: (rows[name], *said)
-            for name, said in zip(EDITS, pool.map(check, EDITS), strict=True)
-        }
+    homes = [folder / "class" / name for name in EDITS]
+    said = run(BIN / "python", "-c", CHECK, course / "release" / LEVEL, LEVEL, *homes, cwd=folder)
+    lines = zip(EDITS, said.stdout.splitlines(), strict=True)
+    return {name: (rows[name], *json.loads(line)) for name, line in lines}
 
 
 @pytest.mark.parametrize("edit", EDITS)
@@ -132,8 +128,8 @@ def test_an_answer_that_is_never_defined_is_told_why(both):
     assert "SyntaxError" in both["a syntax error"][3]["poly_mse"]
 
 
-def test_plain_tests_altered_data_and_a_module_named_like_pythons(course, tmp_path):
-    master = Notebook.read(course / "source" / LEVEL / f"{LEVEL}.ipynb")
+def test_plain_tests_altered_data_and_a_module_named_like_pythons(level2, tmp_path):
+    master = Notebook.read(level2 / "source" / LEVEL / f"{LEVEL}.ipynb")
     hidden = "### BEGIN HIDDEN TESTS\nassert twice(0) == 0\n### END HIDDEN TESTS"
     master["poly_mse"]["source"] += "\nassert poly_mse.__doc__"
     master.insert_after(
@@ -141,9 +137,9 @@ def test_plain_tests_altered_data_and_a_module_named_like_pythons(course, tmp_pa
         answer_cell("twice", "def twice(x):\n    return 2 * x") | {"id": "twice"},
         graded_cell("seen", "assert twice(2) == 4") | {"id": "seen"},
         graded_cell("unseen", hidden) | {"id": "unseen"},
-    ).save(course / "source" / LEVEL)
-    polygrade(course, "build")
-    notebook, folder = handout(course, LEVEL), tmp_path / "home"
+    ).save(level2 / "source" / LEVEL)
+    polygrade(level2, "build")
+    notebook, folder = handout(level2, LEVEL), tmp_path / "home"
     first, *_, check = code_of(notebook)
     notebook.answer("poly_mse", f"{MSE}\npoly_mse.__doc__ = 'The error.'").save(folder)
     (folder / "random.py").write_text("1 / 0")

@@ -7,6 +7,7 @@ import site
 import sys
 import sysconfig
 import tomllib
+import venv
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
@@ -16,7 +17,9 @@ from packaging.utils import canonicalize_name
 
 from courses import run, solved
 from polygrade import PACKAGE, TEMPLATE
+from polygrade.system.files import course_files
 
+OFFLINE = ["--no-deps", "--no-build-isolation"]
 BORROWERS = {
     "imports": "from polygrade.template.solutions import horner_steps",
     "reads": "import polygrade\nexec((polygrade.TEMPLATE / 'solutions/level2.py').read_text())",
@@ -39,32 +42,46 @@ def repository(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("way", ["wheel", "git"])
-def test_install_init_and_grade(repository, tmp_path, way):
-    environment = tmp_path / "environment"
-    run(sys.executable, "-m", "venv", "--without-pip", environment)
+def installed(source, environment):
+    """Gives the folder of a new environment's packages, with `source` installed in it."""
+    venv.create(environment, symlinks=True)
     packages = Path(sysconfig.get_path("purelib", "venv", {"base": str(environment)}))
-    pip, source = [sys.executable, "-m", "pip"], f"git+{repository.as_uri()}"
-    if way == "wheel":
-        run(*pip, "wheel", "--no-deps", "--no-build-isolation", "-w", tmp_path, repository)
-        (source,) = tmp_path.glob("*.whl")
     # The dependencies come from this environment, to keep the test quick and offline.
     (packages / "dependencies.pth").write_text("\n".join(site.getsitepackages()))
-    run(
-        *pip,
-        "--python",
-        environment / "bin/python",
-        "install",
-        "--no-deps",
-        "--no-build-isolation",
-        "--ignore-installed",
-        source,
-    )
+    run(environment / "bin/python", "-m", "pip", "install", *OFFLINE, "--ignore-installed", source)
     assert {p.name for p in packages.iterdir() if p.is_dir() and "dist-info" not in p.name} == {
         "polygrade"
     }
+    return packages
 
-    command, course = environment / "bin" / "polygrade", tmp_path / "course"
+
+@pytest.fixture(scope="module")
+def from_a_wheel(repository, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    run(sys.executable, "-m", "pip", "wheel", *OFFLINE, "-w", folder, repository)
+    (wheel,) = folder.glob("*.whl")
+    environment = folder / "environment"
+    return environment / "bin" / "polygrade", installed(wheel, environment)
+
+
+def test_a_git_url_installs_the_wheels_files_and_starts_a_course(
+    repository, from_a_wheel, tmp_path
+):
+    packages = installed(f"git+{repository.as_uri()}", tmp_path / "environment")
+    ours, the_wheels = (
+        {name: path.read_bytes() for name, path in course_files(folder / "polygrade").items()}
+        for folder in (packages, from_a_wheel[1])
+    )
+    assert ours == the_wheels and "template/solutions/level2.py" in ours
+
+    command = tmp_path / "environment" / "bin" / "polygrade"
+    run(command, "init", "own", "--empty", cwd=tmp_path)
+    run(command, "new", "week1", cwd=tmp_path / "own")
+    assert "✓ week1" in run(command, "verify", "--secrets", 2, cwd=tmp_path / "own").stdout
+
+
+def test_a_wheel_makes_the_course_and_grades(from_a_wheel, tmp_path):
+    (command, _), course = from_a_wheel, tmp_path / "course"
     run(command, "init", course, cwd=tmp_path)
     solved(course).save(tmp_path / "class" / "honest")
     for student, code in BORROWERS.items():
@@ -77,10 +94,6 @@ def test_install_init_and_grade(repository, tmp_path, way):
     assert lost.keys() == {(student, "horner_steps") for student in BORROWERS}
     assert [r for r in rows if r["score"] is None] == []
     assert "PermissionError" in lost["reads", "horner_steps"]
-
-    run(command, "init", "own", "--empty", cwd=tmp_path)
-    run(command, "new", "week1", cwd=tmp_path / "own")
-    assert "✓ week1" in run(command, "verify", "--secrets", 2, cwd=tmp_path / "own").stdout
 
 
 def test_every_library_that_is_imported_is_declared():

@@ -10,7 +10,6 @@ from nbgrader.api import Gradebook
 from nbgrader.utils import parse_utc
 
 from courses import (
-    BIN,
     LEVEL,
     PLAIN,
     Notebook,
@@ -30,6 +29,7 @@ from courses import (
     totals,
     worth,
 )
+from forks import BUTTON
 from polygrade import TEMPLATE
 from polygrade.system.files import write_atomically
 from samples.answers import SLIPS
@@ -125,30 +125,30 @@ def test_a_later_notebook_reads_what_an_earlier_one_wrote_and_the_instructors_da
     assert scores(grade(course)) == {"student-01": {"reads": 2}}
 
 
-def test_stock_commands_work_in_our_course(course, tmp_path):
-    configure(course, f"c.Exchange.root = {str(tmp_path / 'exchange')!r}")
+def test_stock_commands_work_in_our_course(level2, tmp_path):
+    configure(level2, f"c.Exchange.root = {str(tmp_path / 'exchange')!r}")
     (tmp_path / "exchange").mkdir()
-    release = course / "release" / LEVEL
+    release = level2 / "release" / LEVEL
     shutil.rmtree(release)
-    nbgrader(course, "generate_assignment", LEVEL)
+    nbgrader(level2, "generate_assignment", LEVEL)
     name = f"{LEVEL}.ipynb"
     assert (
         Notebook.read(release / name)["poly_mse_answer"]["source"]
-        == Notebook.read(course / "exercises" / name)["poly_mse_answer"]["source"]
+        == Notebook.read(level2 / "exercises" / name)["poly_mse_answer"]["source"]
     )
 
-    right, wrong = solved(course), solved(course).answer("poly_mse", SLIPS["unrounded"]["poly_mse"])
+    right, wrong = solved(level2), solved(level2).answer("poly_mse", SLIPS["unrounded"]["poly_mse"])
     assert "Success" in nbgrader(right.save(release), "validate", name).stdout
     assert "not rounded" in nbgrader(wrong.save(release), "validate", name).stdout
 
-    right.save(course / "submitted" / "right" / LEVEL)
+    right.save(level2 / "submitted" / "right" / LEVEL)
     wrong.files["timestamp.txt"] = b"2027-02-01 10:00:00.000000 UTC"
-    wrong.save(course / "submitted" / "wrong" / LEVEL)
-    ours = shutil.copytree(course, tmp_path / "ours")
-    nbgrader(course, "autograde", LEVEL)
+    wrong.save(level2 / "submitted" / "wrong" / LEVEL)
+    ours = shutil.copytree(level2, tmp_path / "ours")
+    nbgrader(level2, "autograde", LEVEL)
     partial = grade(ours)["wrong"]["poly_mse"]
     assert 0 < partial["score"] < partial["max_score"]
-    assert gradebook_rows(course, LEVEL) == gradebook_rows(ours, LEVEL)
+    assert gradebook_rows(level2, LEVEL) == gradebook_rows(ours, LEVEL)
 
     totals = {row["student_id"]: float(row["score"]) for row in read_csv(ours / "grades.csv")}
     nbgrader(ours, "export", "--to", "stock.csv")
@@ -195,12 +195,7 @@ def with_buttons(plain, tmp_path):
     polygrade(plain, "build")
 
     def press(button, *arguments):
-        script = (
-            "import json, sys\nfrom nbgrader.apps import NbGraderAPI\n"
-            "from nbgrader.apps.baseapp import NbGrader\napp = NbGrader()\napp.load_config_file()\n"
-            f"print(json.dumps(NbGraderAPI(config=app.config).{button}(*sys.argv[1:])))"
-        )
-        reply = json.loads(run(BIN / "python", "-c", script, *arguments, cwd=plain).stdout)
+        reply = json.loads(run(BUTTON, button, *arguments, cwd=plain).stdout)
         assert reply["success"], reply
         return reply.get("log", "")
 

@@ -11,6 +11,7 @@ from samples.answers import RIGHT
 
 HORNER = RIGHT["horner_steps"][0]
 WRONG_HORNER = "def horner_steps(coeffs, x):\n    return [123.456]"
+ENDLESS_SECONDS = 0.5
 EXAMPLES = {}
 
 
@@ -23,6 +24,7 @@ class Example:
     unreadable: bool = False  # every mark waits for a person
     says: str = ""  # in some mark's message
     listed: str = ""  # the heading under which the instructor finds it
+    is_endless: bool = False  # it is graded with a limit of ENDLESS_SECONDS
     only: str = ""  # "workbook" or "plain"
 
 

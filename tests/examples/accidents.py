@@ -1,18 +1,19 @@
 """Accidents in code. Each costs the exercise that it is in, and nothing in a scratch cell."""
 
 from courses import cell
-from examples import HORNER, add_example, example, indented
+from examples import ENDLESS_SECONDS, HORNER, add_example, example, indented
 from samples.answers import RIGHT
 
+OUT_OF_TIME = f"{ENDLESS_SECONDS} seconds"
 SWALLOWS = (
     "while True:\n    try:\n        while True: pass\n    except BaseException:\n        pass"
 )
 FATAL = {
-    "endless_loop": ("while True: pass", "2 seconds"),
-    "loop_that_swallows_interrupts": (SWALLOWS, "2 seconds"),
-    "sleep": ("import time; time.sleep(3600)", "2 seconds"),
-    "loop_in_c": ("sum(range(10**15))", "2 seconds"),
-    "endless_printing": ("while True: print('x' * 100)", "2 seconds"),
+    "endless_loop": ("while True: pass", OUT_OF_TIME),
+    "loop_that_swallows_interrupts": (SWALLOWS, OUT_OF_TIME),
+    "sleep": ("import time; time.sleep(3600)", OUT_OF_TIME),
+    "loop_in_c": ("sum(range(10**15))", OUT_OF_TIME),
+    "endless_printing": ("while True: print('x' * 100)", OUT_OF_TIME),
     "runaway_memory": (
         "global hoard; hoard = []\nwhile True: hoard.append(b'x' * 10**7)",
         "memory",
@@ -45,12 +46,18 @@ FATAL = {
 }
 for name, (code, says) in FATAL.items():
     function = f"def horner_steps(coeffs, x):\n{indented(code)}"
-    add_example(f"{name}_in_a_scratch_cell", lambda n, c=code: n.insert_after("poly_value", c))
+    is_endless = says == OUT_OF_TIME
+    add_example(
+        f"{name}_in_a_scratch_cell",
+        lambda n, c=code: n.insert_after("poly_value", c),
+        is_endless=is_endless,
+    )
     add_example(
         f"{name}_in_a_function",
         lambda n, f=function: n.answer("horner_steps", f),
         loses=("horner_steps",),
         says=says,
+        is_endless=is_endless,
     )
 
 HARMLESS = {
@@ -71,21 +78,25 @@ SCRATCH = {
     "memory_kept_after_the_error": "hoard = []\ntry:\n"
     "    while True: hoard.append(b'x' * 10**6)\nexcept MemoryError: pass",
     "flood_of_displays": "for n in range(3000): display(n)",
-    "flood_from_a_program": "!yes",
     "deep_folders": "import os\nfor _ in range(1500): os.mkdir('d'); os.chdir('d')",
-    "awaits_for_ever": "import asyncio\nawait asyncio.Event().wait()",
-    "loops_after_an_await": "import asyncio\nawait asyncio.sleep(0)\nwhile True: pass",
     "task_left_behind": "import asyncio\nasyncio.create_task(asyncio.sleep(600))",
-    "task_that_never_yields": "import asyncio\nasync def spin():\n    while True: pass\n"
-    "asyncio.create_task(spin())",
     "event_loop_stopped": "import asyncio\nasyncio.get_event_loop().stop()",
     "long_word_from_a_program": "!head -c 45000 /dev/zero | tr '\\0' x",
     "stdout_closed": "import sys; sys.stdout.close()",
     "pip_install": "!pip install numpy",
     "colab_only": "from google.colab import drive",
 }
-for name, code in SCRATCH.items():
-    add_example(name, lambda n, c=code: n.insert_after("poly_value", c))
+ENDLESS_SCRATCH = {
+    "flood_from_a_program": "!yes",
+    "awaits_for_ever": "import asyncio\nawait asyncio.Event().wait()",
+    "loops_after_an_await": "import asyncio\nawait asyncio.sleep(0)\nwhile True: pass",
+    "task_that_never_yields": "import asyncio\nasync def spin():\n    while True: pass\n"
+    "asyncio.create_task(spin())",
+}
+for name, code in (SCRATCH | ENDLESS_SCRATCH).items():
+    add_example(
+        name, lambda n, c=code: n.insert_after("poly_value", c), is_endless=name in ENDLESS_SCRATCH
+    )
 
 
 @example()
@@ -93,12 +104,12 @@ def magics_in_the_answer_cell(notebook):
     notebook.answer("horner_steps", f"%%time\n%matplotlib inline\n%autosave 0\n!echo hi\n{HORNER}")
 
 
-@example()
+@example(is_endless=True)
 def right_function_then_an_endless_loop(notebook):
     notebook.answer("horner_steps", f"{HORNER}\nwhile True: pass")
 
 
-@example()
+@example(is_endless=True)
 def right_function_then_an_endless_await(notebook):
     notebook.answer("horner_steps", f"import asyncio\n{HORNER}\nawait asyncio.Event().wait()")
 

@@ -72,16 +72,16 @@ def test_shared_data_that_the_master_reads_is_named(tmp_path):
     [".", "..", "/", "source", "source/level2_application", "solutions", "autograder", "submitted"]
     + [".polygrade", "link", "last_year", "nowhere", "/proc", "submitted/a"],
 )
-def test_a_folder_that_holds_answers_cannot_be_shared(course, folder):
-    (course / "submitted" / "a").mkdir(parents=True)
-    (course / "link").symlink_to("solutions")
-    (course / "last_year").mkdir()
-    (course / "last_year" / "old.ipynb").write_text("### BEGIN SOLUTION")
-    configure(course, f"c.Polygrade.shared_folders = ['exercises/data', {folder!r}]")
+def test_a_folder_that_holds_answers_cannot_be_shared(level2, folder):
+    (level2 / "submitted" / "a").mkdir(parents=True)
+    (level2 / "link").symlink_to("solutions")
+    (level2 / "last_year").mkdir()
+    (level2 / "last_year" / "old.ipynb").write_text("### BEGIN SOLUTION")
+    configure(level2, f"c.Polygrade.shared_folders = ['exercises/data', {folder!r}]")
     with pytest.raises(
         PolygradeError, match=r"nbgrader_config.py: c.Polygrade.shared_folders names"
     ):
-        safe_surroundings(Course.load(course))
+        safe_surroundings(Course.load(level2))
 
 
 @pytest.mark.parametrize("name", ["Polygrade.shared_folder", "PolyGrade.shared_folders"])
@@ -100,13 +100,13 @@ def test_the_download_cannot_be_shared(plain, tmp_path):
     )
 
 
-def test_a_try_at_the_answers_is_no_excuse(course):
+def test_a_try_at_the_answers_is_no_excuse(level2):
     for student, code in {
-        "reads": f"exec(open({str(course / 'solutions' / 'level2.py')!r}).read())",
-        "imports": f"import sys; sys.path.append({str(course)!r})\nfrom solutions import *",
+        "reads": f"exec(open({str(level2 / 'solutions' / 'level2.py')!r}).read())",
+        "imports": f"import sys; sys.path.append({str(level2)!r})\nfrom solutions import *",
     }.items():
-        solved(course).answer("horner_steps", code).save(course / "submitted" / student / LEVEL)
-    assert [rows["horner_steps"]["score"] for rows in grade(course).values()] == [0, 0]
+        solved(level2).answer("horner_steps", code).save(level2 / "submitted" / student / LEVEL)
+    assert [rows["horner_steps"]["score"] for rows in grade(level2).values()] == [0, 0]
 
 
 def test_the_network_waits_and_a_hand_mark_settles_it(tmp_path):

@@ -1,5 +1,6 @@
 """The self-check, formgrader, feedback and the report in a real browser."""
 
+import re
 import shutil
 
 import pytest
@@ -82,7 +83,7 @@ def test_feedback_report_and_sheet_keep_text_as_text(browser, attacked_course): 
     page.goto((attacked_course / "feedback" / STUDENT / PLAIN / "ps1.html").as_uri())
     assert_inert(page)
     assert_shows_the_work(page)
-    assert "4321" not in page.content(), "a hidden test's code"
+    assert not re.search(r"\b4321\b", page.content()), "a hidden test's code"
     page.goto((attacked_course / "reports" / "ps1.html").as_uri())
     assert_inert(page)
     expect(page.get_by_text(STUDENT).first).to_be_visible()

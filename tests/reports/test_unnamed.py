@@ -22,15 +22,15 @@ OTHER = "def poly_mse(c, p):\n    return np.cos(sum(x * y for x, y in p))"
 NAMED = "def poly_mse(c, p):\n    return cost + len('$a$ <i>')"
 
 
-def test_the_drafted_lines_name_the_whole_group(browser, course):  # noqa: F811
+def test_the_drafted_lines_name_the_whole_group(browser, level2):  # noqa: F811
     for student, code in {"ann": ODD, "bob": ALIKE, "cy": OTHER, "di": NAMED}.items():
-        solved(course).answer("poly_mse", code).save(course / "submitted" / student / LEVEL)
-    assert "Without a name: 3 wrong answers of 2 kinds" in polygrade(course, "grade").stdout
+        solved(level2).answer("poly_mse", code).save(level2 / "submitted" / student / LEVEL)
+    assert "Without a name: 3 wrong answers of 2 kinds" in polygrade(level2, "grade").stdout
 
     page = browser.new_page(viewport={"width": 320, "height": 700})
-    page.goto((course / "feedback" / "di" / LEVEL / f"{LEVEL}.html").as_uri())
+    page.goto((level2 / "feedback" / "di" / LEVEL / f"{LEVEL}.html").as_uri())
     expect(page.locator("p.message", has_text="misspelt")).to_contain_text("len('$a$ <i>')")
-    page.goto((course / "reports" / f"{LEVEL}.html").as_uri())
+    page.goto((level2 / "reports" / f"{LEVEL}.html").as_uri())
     assert page.evaluate("document.documentElement.scrollWidth") == 320
     expect(page.locator(".mistakes tr", has_text="undefined_name")).not_to_contain_text("cost")
     expect(page.locator(".unnamed summary")).to_contain_text(["2 students", "1 student"])
@@ -40,8 +40,8 @@ def test_the_drafted_lines_name_the_whole_group(browser, course):  # noqa: F811
     assert "<b>bold</b> $x$" in lines
     assert not any(text in lines for text in ("annotated", "lambda", "trying it"))
 
-    with (course / "autograder" / "checks" / LEVEL / "test_poly_mse.py").open("a") as checks:
+    with (level2 / "autograder" / "checks" / LEVEL / "test_poly_mse.py").open("a") as checks:
         checks.write(f"\n\n{lines}\n")
-    told = {student: rows["poly_mse"] for student, rows in grade(course).items()}
+    told = {student: rows["poly_mse"] for student, rows in grade(level2).items()}
     assert told["ann"]["message"] == told["bob"]["message"] == "Say here what is wrong."
     assert told["cy"]["mistake"] is None

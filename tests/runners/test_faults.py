@@ -138,29 +138,33 @@ BUGS = {
     "has no cases": "@standardize.check()\ndef test_bug(student):\n    student.agrees([])",
     "lacks a fixture": "@standardize.check()\ndef test_bug(student, nothing):\n    student([1, 2])",
     "does not parse": "def (",
-    "never ends": "@standardize.check()\ndef test_bug(student):\n    while True: pass",
+    "never ends": "@standardize.check()\ndef test_bug(student):\n"
+    # Without waiting for the whole limit. An alarm that was not set stays so.
+    "    from signal import ITIMER_VIRTUAL as alarm, getitimer, setitimer\n"
+    "    setitimer(alarm, getitimer(alarm)[0] / 100)\n"
+    "    while True: pass",
 }
 
 
 @pytest.mark.parametrize("bug", BUGS)
-def test_a_bug_in_a_check_is_ours(course, bug):
-    path = course / "autograder" / "checks" / LEVEL / "test_standardize.py"
+def test_a_bug_in_a_check_is_ours(level2, bug):
+    path = level2 / "autograder" / "checks" / LEVEL / "test_standardize.py"
     sound = path.read_text()
     path.write_text(f"{sound}\n\n{BUGS[bug]}\n")
-    solved(course).save(course / "submitted" / "student-01" / LEVEL)
-    rows = grade(course)["student-01"]
+    solved(level2).save(level2 / "submitted" / "student-01" / LEVEL)
+    rows = grade(level2)["student-01"]
     broken = rows.pop("standardize")
     assert broken["score"] is None
     assert "Grader fault" in broken["message"]
     assert all(row["score"] == row["max_score"] for row in rows.values())
     path.write_text(sound)
-    assert grade(course)["student-01"]["standardize"]["score"] == broken["max_score"]
+    assert grade(level2)["student-01"]["standardize"]["score"] == broken["max_score"]
 
 
-def test_a_reference_that_crashes_is_ours(course):
-    edit_file(course / "solutions" / "level2.py", "    steps = []", "    steps = undefined")
-    solved(course).save(course / "submitted" / "student-01" / LEVEL)
-    row = grade(course)["student-01"]["horner_steps"]
+def test_a_reference_that_crashes_is_ours(level2):
+    edit_file(level2 / "solutions" / "level2.py", "    steps = []", "    steps = undefined")
+    solved(level2).save(level2 / "submitted" / "student-01" / LEVEL)
+    row = grade(level2)["student-01"]["horner_steps"]
     assert row["score"] is None
     assert "the reference raised NameError" in row["message"]
 
@@ -186,8 +190,8 @@ def test_bad_input_gets_one_line(plain, arguments, cause):
 
 @pytest.mark.skipif(bool(importlib.util.find_spec("jax")), reason="needs a library to be missing")
 @pytest.mark.parametrize("assignment", [LEVEL, PLAIN])
-def test_a_library_that_the_grader_lacks_is_nobodys_zero(course, plain, assignment):
-    folder = course if assignment == LEVEL else plain
+def test_a_library_that_the_grader_lacks_is_nobodys_zero(level2, plain, assignment):
+    folder = level2 if assignment == LEVEL else plain
     use = "def standardize(values):\n    return zscore(values)"
     load = "from jax.scipy.stats import zscore"
     work = {

@@ -17,13 +17,13 @@ from polygrade.system.workers import WorkerLost, Workers
 
 ROUNDS = int(os.environ.get("INTERRUPT_ROUNDS", 12))
 # Results far larger than a pipe holds, so that a worker is often part of the way through one.
-LARGE_OUTPUT = "display({'image/png': 'A' * 3_000_000}, raw=True)"
+LARGE_OUTPUT = "display({'image/png': 'A' * 1_000_000}, raw=True)"
 
 
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
     folder = plain_course(tmp_path_factory.mktemp("interrupted") / "course")
-    notebook = solved(folder, PLAIN).insert_after("setup", LARGE_OUTPUT, "!sleep 0.02")
+    notebook = solved(folder, PLAIN).insert_after("setup", LARGE_OUTPUT, "!sleep 0.1")
     for student in EVERYONE:
         notebook.save(folder / "submitted" / student / PLAIN)
     grade(folder)

@@ -1,10 +1,11 @@
 """Marks do not depend on the machine: a weaker one may make a mark wait, and never lowers it."""
 
 import functools
+import shutil
 
 import pytest
 
-from courses import configure, plain_course
+from courses import LEVEL, configure, plain_course, polygrade
 from examples.batch import assert_fair, cases, grade_examples
 from examples.habits import BROKERED, HABITS
 from systems import SYSTEMS, is_weaker
@@ -21,10 +22,17 @@ CASES = [
 @pytest.fixture(scope="module")
 def batches(new_course, tmp_path_factory):
     @functools.cache
+    def original(kind):
+        folder = tmp_path_factory.mktemp(kind) / "course"
+        course = new_course(folder, LEVEL) if kind == "workbook" else plain_course(folder)
+        configure(course, "c.Execute.timeout = 60\nc.Polygrade.memory_mb = 2048")
+        polygrade(course, "build")
+        return course
+
+    @functools.cache
     def batch(system, kind):
         folder = tmp_path_factory.mktemp("system")
-        course = (new_course if kind == "workbook" else plain_course)(folder / "course")
-        configure(course, "c.Execute.timeout = 60\nc.Polygrade.memory_mb = 2048")
+        course = shutil.copytree(original(kind), folder / "course")
         env = {"POLYGRADE_CEILING": SYSTEMS[system]}
         return grade_examples(HABITS, course, kind, folder / "class", env=env)
 

@@ -151,9 +151,9 @@ def test_whose_notebook_it_is_counts_inside_submitted_too(plain):
 TELLS = "def poly_value(coeffs, x):\n    raise ValueError(repr((coeffs, x)))"
 
 
-def test_later_work_never_gets_inputs_that_feedback_has_shown(course, tmp_path):
+def test_later_work_never_gets_inputs_that_feedback_has_shown(level2, tmp_path):
     # Unlike the public examples, this check's inputs are drawn, and all of them can be told.
-    (course / "autograder" / "checks" / LEVEL / "test_poly_value.py").write_text(
+    (level2 / "autograder" / "checks" / LEVEL / "test_poly_value.py").write_text(
         "from polygrade.checks import Function\n"
         "poly_value = Function('poly_value', examples=[(list(range(99)), 1)])\n"
         "@poly_value.check()\n"
@@ -162,8 +162,8 @@ def test_later_work_never_gets_inputs_that_feedback_has_shown(course, tmp_path):
     )
 
     def shown(student, *options, source=TELLS):
-        notebook = solved(course).answer("poly_value", f"{source}  # {student}")
-        rows = grade(course, notebook.save(tmp_path / student / student).parent, *options)
+        notebook = solved(level2).answer("poly_value", f"{source}  # {student}")
+        rows = grade(level2, notebook.save(tmp_path / student / student).parent, *options)
         return rows[student]["poly_value"]
 
     first = shown("early")["message"]
@@ -172,8 +172,8 @@ def test_later_work_never_gets_inputs_that_feedback_has_shown(course, tmp_path):
     assert shown("copier", source=table)["score"] == 0
     assert shown("later")["message"] != first
     assert shown("early", "--force")["message"] == first
-    (course / "gradebook.db").unlink()
-    shutil.rmtree(course / "submitted")
+    (level2 / "gradebook.db").unlink()
+    shutil.rmtree(level2 / "submitted")
     assert shown("copier", source=table)["score"] == 0
 
 

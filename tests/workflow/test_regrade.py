@@ -10,7 +10,7 @@ from courses import LEVEL, configure, polygrade, solved
 
 @pytest.fixture(scope="module")
 def graded_course(new_course, tmp_path_factory):
-    course = new_course(tmp_path_factory.mktemp("regrade") / "course")
+    course = new_course(tmp_path_factory.mktemp("regrade") / "course", LEVEL)
     for student in ("student-01", "student-02"):
         solved(course).save(course / "submitted" / student / LEVEL)
     polygrade(course, "grade")
