@@ -25,7 +25,7 @@ learn-with-solutions: $(INSTALLED)
 	$(BIN)/polygrade learn --with-solutions
 
 test: $(INSTALLED)
-	$(BIN)/pytest -n auto --dist loadfile
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist loadfile --no-loadscope-reorder -p no:nbval
 	PATH="$(CURDIR)/$(BIN):$$PATH" NBGRADER_VALIDATING=1 $(BIN)/pytest --nbval-lax --nbval-current-env source
 
 lint: $(INSTALLED)

@@ -27,7 +27,9 @@ expect.set_options(timeout=PATIENCE_MS)
 @contextlib.contextmanager
 def chromium():
     with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu", "--disable-software-rasterizer"])
+        launched = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--disable-gpu"]
+        )
         yield launched
         launched.close()
 
@@ -141,6 +143,7 @@ def running_lab(browser, root, home):
         *(sys.executable, "-c", JUPYTERLAB, "--no-browser", "--allow-root"),
         *("--ip=127.0.0.1", "--port=0", "--expose-app-in-browser"),
         "--LabApp.extension_manager=readonly",
+        "--LanguageServerManager.autodetect=False",
     ]
     log = home / "jupyterlab.log"
     with log.open("w") as output:

@@ -1,15 +1,32 @@
 import fcntl
 import os
 import shutil
+import sys
 
 import pytest
 from hypothesis import settings
 
 from courses import LEVEL, QUICK_LIMITS, configure, plain_course, polygrade
 from polygrade.course.scaffold import lay_out_course
+from polygrade.system.workers import cores
+
+# With this library, jsonschema takes over a second to build a parser that no notebook needs.
+sys.modules.setdefault("rfc3987_syntax", None)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# Files whose names hold these start first, so that no core is left with a long one at the end.
+LONGEST = ["test_examples", "test_systems", "hand_in", "in_browser", "test_docs", "test_installed"]
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since many tests wait for a time limit or a browser."""
+    return cores() + 1
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: [word not in item.path.name for word in LONGEST])
 
 
 @pytest.fixture(scope="session")

@@ -25,7 +25,7 @@ def batches(new_course, tmp_path_factory):
     def original(kind):
         folder = tmp_path_factory.mktemp(kind) / "course"
         course = new_course(folder, LEVEL) if kind == "workbook" else plain_course(folder)
-        configure(course, "c.Execute.timeout = 60\nc.Polygrade.memory_mb = 2048")
+        configure(course, "c.Execute.timeout = 20\nc.Polygrade.memory_mb = 2048")
         polygrade(course, "build")
         return course
 
