@@ -25,6 +25,11 @@ UNUSED_FEATURES = (
     *("AimEnabled", "HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "LensOverlay"),
     *("MediaRouter", "NetworkTimeServiceQuerying", "OptimizationHints", "PreconnectToSearch"),
 )
+# jsonschema takes half of JupyterLab's start to build a parser for IRIs, if it finds this library.
+JUPYTERLAB = (
+    "import runpy, sys; sys.modules['rfc3987_syntax'] = None; "
+    "runpy.run_module('jupyterlab', run_name='__main__')"
+)
 
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -146,9 +151,10 @@ def running_lab(browser, root, home):
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
     }
     command = [
-        *(sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root"),
+        *(sys.executable, "-c", JUPYTERLAB, "--no-browser", "--allow-root"),
         *("--ip=127.0.0.1", "--port=0", "--expose-app-in-browser"),
         "--LabApp.extension_manager=readonly",
+        "--LanguageServerManager.autodetect=False",
     ]
     log = home / "jupyterlab.log"
     with log.open("w") as output:

@@ -18,16 +18,18 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
 from pathlib import Path
 
+BIN = Path(sys.executable).parent
+POLYGRADE, NBGRADER = str(BIN / "polygrade"), str(BIN / "nbgrader")
+BUTTON = str(Path(__file__).with_name("formgrader_button.py"))
+PARENTS = {POLYGRADE: POLYGRADE, NBGRADER: NBGRADER, BUTTON: NBGRADER}
 # A name that ends in a dot stands for all the modules of that package.
+ENGINE = [f"polygrade.{name}." for name in ("course", "grader", "reports", "workflow")]
 PRELOADED = {
-    "polygrade": [
-        *(f"polygrade.{name}." for name in ("cli", "course", "grader", "reports", "workflow")),
-        "matplotlib.backends.backend_agg",
-        "matplotlib.pyplot",
-    ],
-    "nbgrader": ["nbgrader.apps.nbgraderapp"],
+    POLYGRADE: ["polygrade.cli.", *ENGINE, "matplotlib.backends.backend_agg", "matplotlib.pyplot"],
+    NBGRADER: ["nbgrader.apps.nbgraderapp", *ENGINE],
 }
 READ_AT_START = ("PYTHON", "LANG", "LC_", "LD_", "HOME", "OPENBLAS_CORETYPE")
 LONGEST_REQUEST = 2**20
@@ -41,9 +43,7 @@ _FIRST_ENVIRONMENT = dict(os.environ)
 
 
 def can_fork(program, environment):
-    program = Path(program)
-    is_preloaded = program.parent == Path(sys.executable).parent and program.name in PRELOADED
-    return is_preloaded and _start_up_part(environment) == _start_up_part(_FIRST_ENVIRONMENT)
+    return program in PARENTS and _start_up_part(environment) == _start_up_part(_FIRST_ENVIRONMENT)
 
 
 def run_forked(command, cwd, environment, timeout):
@@ -54,7 +54,7 @@ def run_forked(command, cwd, environment, timeout):
     with ours, text_file() as stdout, text_file() as stderr:
         with theirs:
             descriptors = [file.fileno() for file in (theirs, stdout, stderr)]
-            socket.send_fds(_parent_of(command[0]), [request], descriptors)
+            socket.send_fds(_parent(PARENTS[command[0]]), [request], descriptors)
         ours.settimeout(timeout)
         pid = int(ours.recv(32))
         try:
@@ -68,7 +68,7 @@ def run_forked(command, cwd, environment, timeout):
 
 
 @functools.cache
-def _parent_of(program):
+def _parent(program):
     ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
     with theirs:
         command = [sys.executable, "-P", __file__, program]
@@ -89,15 +89,27 @@ def _run_script(command):
 
 
 def _preload(program):
-    if Path(program).name == "polygrade":
+    if program == POLYGRADE:
         _run_script([program, "--help"])  # it prepares its process before it imports much
-    for name in PRELOADED[Path(program).name]:
+    for name in PRELOADED[program]:
         module = importlib.import_module(name.rstrip("."))
         for inner in pkgutil.walk_packages(module.__path__, name) if name.endswith(".") else ():
             importlib.import_module(inner.name)
+    if program == POLYGRADE:
+        _rehearse(program)
     sys.stdout.flush()
     gc.collect()
     gc.freeze()
+
+
+def _rehearse(program):
+    """Grade once, so that templates, patterns and the gradebook's mappers are compiled."""
+    with tempfile.TemporaryDirectory() as course, contextlib.chdir(course):
+        if not (pid := os.fork()):  # a build loads the course's own code, which must not stay
+            _run_script([program, "init", ".", "--empty"])
+            os._exit(_run_script([program, "new", "rehearsal"]))
+        os.waitpid(pid, 0)
+        assert not _run_script([program, "grade", "handouts/rehearsal.ipynb", "--student", "a"])
 
 
 def _next_fork():
@@ -137,7 +149,18 @@ def _serve(program):
     tempfile.tempdir = None
     if chance := sys.modules.get("numpy.random"):
         chance.seed()  # or every fork would draw the same numbers
-    sys.exit(_run_script(command))
+    _exit(_run_script(command))
+
+
+def _exit(status):
+    """As Python does, but without taking every module apart, which is slow in a fork."""
+    if isinstance(status, str):
+        sys.exit(status)
+    threading._shutdown()
+    atexit._run_exitfuncs()
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status or 0)
 
 
 if __name__ == "__main__":

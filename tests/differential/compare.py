@@ -17,7 +17,7 @@ from polygrade.course.settings import Course
 from polygrade.course.surroundings import surroundings
 from polygrade.grader.waiting import Excuses
 from polygrade.sandbox import wire
-from polygrade.sandbox.kernel import Lane
+from polygrade.sandbox.lane import Lane
 from polygrade.sandbox.launch import Server, server_settings
 from polygrade.sandbox.session import Session
 from polygrade.sandbox.settings import Sandbox

@@ -20,8 +20,8 @@ from polygrade.course.settings import Course
 from polygrade.course.surroundings import surroundings
 from polygrade.model.errors import PolygradeError
 from polygrade.sandbox.abilities import find_abilities
-from polygrade.sandbox.kernel import Lane
 from polygrade.sandbox.landlock import Landlock
+from polygrade.sandbox.lane import Lane
 from polygrade.sandbox.launch import Server, server_settings
 from polygrade.sandbox.probe import prove_confinement
 from polygrade.sandbox.readable import Readable

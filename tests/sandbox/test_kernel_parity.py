@@ -11,7 +11,7 @@ from courses import plain_course
 from polygrade.course.settings import Course
 from polygrade.course.surroundings import surroundings
 from polygrade.grader.sanitise import safe_output
-from polygrade.sandbox.kernel import Lane
+from polygrade.sandbox.lane import Lane
 from polygrade.sandbox.launch import Server, server_settings
 from polygrade.sandbox.session import Session
 from polygrade.sandbox.settings import Sandbox
