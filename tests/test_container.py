@@ -7,7 +7,6 @@ import sys
 import tomllib
 
 import pytest
-import typer.main
 
 from courses import run
 from polygrade import TEMPLATE
@@ -17,7 +16,7 @@ STEPS = (TEMPLATE / "Containerfile").read_text().replace("\\\n", "")
 MANUAL = (TEMPLATE / "docs" / "container.md").read_text(encoding="utf-8")
 ON_A_LAPTOP = """
 import os, runpy, signal, sys, sysconfig
-import asyncio, multiprocessing.connection, psutil, typer, urllib.request, uuid  # these do port
+import asyncio, click, multiprocessing.connection, psutil, urllib.request, uuid  # these do port
 sysconfig.get_config_vars()
 sys.platform = sys.argv.pop(1)
 modules, names = "pyseccomp py_landlock", "O_PATH sched_getaffinity memfd_create unshare"
@@ -51,7 +50,7 @@ def test_a_laptop_is_told_the_manuals_commands(plain, system, command):
 def test_the_site_listens_where_the_port_arrives_and_links_to_where_it_is_published(monkeypatch):
     for name, value in re.findall(r"(POLYGRADE_\w+)=(\S+)", STEPS):
         monkeypatch.setenv(name, value)
-    options = typer.main.get_command(app).commands["serve"].make_context("serve", []).params
+    options = app.commands["serve"].make_context("serve", []).params
     outside, inside = re.search(r" -p (\S+):(\d+) ", MANUAL).groups()
     assert (options["host"], options["port"]) == ("0.0.0.0", int(inside))
     assert options["public_url"] == f"http://{outside}" and outside.startswith("127.0.0.1:")

@@ -212,7 +212,8 @@ def test_a_plain_assignment_leaves_its_written_answer_to_a_person(problem_set):
     notebook.answer("poly_value", "kept = np.ones(60_000_000)\n" + RIGHT["poly_value"][0])
     notebook.name = "my copy (2).ipynb"
     results = problem_set.grade(notebook)
-    assert marks(results) == {"poly_value": 0, "horner_steps": 0, "standardize": 2}
+    assert marks(results) == {"horner_steps": 0, "standardize": 2}
+    assert results["extra_data"]["not_graded"] == ["poly_value"]  # the course allows more memory
     assert "more than 384 MB" in results["tests"][0]["output"]
     assert results["tests"][-1]["name"] == "why (marked by a person, worth 3)"
     assert "was graded as ps1.ipynb" in results["output"]

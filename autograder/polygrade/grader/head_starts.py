@@ -28,7 +28,7 @@ _OF_ONE_RUN = re.compile(
     r"\b(time|perf_counter|monotonic|process_time|default_timer|getpid|setrlimit|umask)(_ns)?\s*\("
     r"|\b(utc)?(now|today)[\"'(]|from (time|timeit) import .* as |asyncio|autoreload"
     r"|\b(i|r)?glob\(|listdir|scandir|iterdir|walk\(|(^|[\s=])![^=]|%%?(ls|bash|sh|sx)\b|^ls\b"
-    r"|subprocess|os\.system|popen",
+    r"|subprocess|os\.system|popen\(",
     re.MULTILINE,
 )
 
