@@ -10,7 +10,7 @@ from polygrade.model.marks import Graded
 from polygrade.runners.jobs import Job
 from polygrade.system.workers import Workers
 
-_FIRST_PATIENCE, _GROWTH = 0.15, 4  # in seconds for one cell or exercise
+_FIRST_PATIENCE, _GROWTH = 0.08, 4  # in seconds for one cell or exercise
 
 
 @dataclass(frozen=True)
