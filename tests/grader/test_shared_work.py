@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import subprocess
 
 import pytest
 
@@ -14,11 +13,11 @@ from polygrade.model.libraries import worth_loading
 from polygrade.sandbox.launch import Server, server_settings
 from polygrade.sandbox.settings import Sandbox
 from polygrade.system import files
+from systems import has_namespaces
 
 # Unseeded, so two students print the same only if it ran once for both.
 TOKEN = "import secrets; print('token', secrets.token_hex())"
 ANSWER = "def f():\n    return 1"
-HAS_NAMESPACES = not subprocess.run(["unshare", "--map-root-user", "--mount", "true"]).returncode
 
 
 @pytest.fixture(scope="module")
@@ -69,6 +68,10 @@ SHARED = {
         "from pathlib import Path; here = Path.cwd()",
         "assert (here / 'data.txt').read_text() == '1 2 3'",
     ),
+    "the path for imports": (
+        "import sys; sys.path.insert(0, 'code')",
+        "import given; assert sys.path[0] == 'code'",
+    ),
     "a given module": ("import given", "assert given.N == 4"),
     "settings in a context": (
         "import decimal; decimal.getcontext().prec = 3",
@@ -108,7 +111,7 @@ def test_every_student_finds_what_the_opening_left(bench, tmp_path, name):
     results = [students.grade() for _ in range(3)]
     assert [scores for scores, _ in results] == [[2]] * 3
     assert results[0][1][1:] == results[2][1][1:]
-    assert is_shared(results) == (name in SHARED and HAS_NAMESPACES)
+    assert is_shared(results) == (name in SHARED and has_namespaces())
 
 
 def test_a_students_name_above_the_opening_is_kept(bench, tmp_path):
@@ -119,7 +122,7 @@ def test_a_students_name_above_the_opening_is_kept(bench, tmp_path):
 
     results = [named(name) for name in "abc"]
     assert [outputs[1]["text"] for _, outputs in results] == ["a\n", "b\n", "c\n"]
-    assert is_shared(results) == HAS_NAMESPACES
+    assert is_shared(results) == has_namespaces()
 
 
 @pytest.mark.parametrize(
@@ -156,7 +159,7 @@ def test_changed_shared_data_is_read_again(tmp_path):
     students.assignment = compiled = compile_assignment(Course.load(students.course), PLAIN)
     settings = server_settings(compiled.surroundings, compiled.limits, Sandbox.LANDLOCK)
     with Server(settings) as server, contextlib.closing(Bench(server)) as students.bench:
-        assert is_shared([students.grade() for _ in range(3)]) == HAS_NAMESPACES
+        assert is_shared([students.grade() for _ in range(3)]) == has_namespaces()
         (data / "n.txt").write_text("22")
         assert students.grade()[1][-1]["text"] == "22\n"
 

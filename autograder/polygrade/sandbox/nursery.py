@@ -40,15 +40,19 @@ class Nursery:
         self._open_files = _open_files()
         self._ran: list[RanAlready] = []
         self._chance: Any = None
+        self._childs_path: list[str] = []
         self.folder = confinement.enter_lane(folder)
         self._lane_pid = confinement.outer_pid()
 
     def take(self, head_start: HeadStart, workspace: Workspace, seconds: float) -> bool:
         """Returns whether children can start from here. If not, this lane is of no use."""
+        own_path = sys.path.copy()
         if head_start.cells and not self._run_opening(head_start.cells, workspace, seconds):
             return False
         with self._confinement.not_counting_memory():
             preload(head_start.libraries)
+        # The opening may have added the folder in which students' files will lie.
+        self._childs_path, sys.path[:] = sys.path.copy(), own_path
         self._open_files |= _open_files()
         freeze_memory()
         return True
@@ -87,6 +91,7 @@ class Nursery:
             self._reopen_files()
             if self._ran:
                 random.setstate(self._chance)  # a fork seeds it afresh
+                sys.path[:] = self._childs_path
             else:
                 self._settle_in(workspace, temporary)
             shell.outputs.capture_descriptors(temporary)
