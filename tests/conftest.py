@@ -6,7 +6,7 @@ import sys
 import pytest
 from hypothesis import settings
 
-from courses import LEVEL, QUICK_LIMITS, configure, plain_course, polygrade
+from courses import LEVEL, QUICK_LIMITS, configure, fix_secret, plain_course, polygrade
 from polygrade.course.scaffold import lay_out_course
 from polygrade.system.workers import cores
 
@@ -55,9 +55,7 @@ def build_workbook(folder, only):
     for master in (folder / "source").glob("level*"):
         if only and master.name != only:
             shutil.rmtree(master)
-    # The same numbers and hidden inputs in every run
-    (folder / ".polygrade").mkdir(0o700)
-    (folder / ".polygrade" / "secret").write_text("5ec2e7" * 5)
+    fix_secret(folder)
     configure(folder, QUICK_LIMITS)
     polygrade(folder, "build")
 

@@ -64,6 +64,12 @@ def configure(course, lines):
         config.write(f"\n{lines}\n")
 
 
+def fix_secret(course):
+    """For the same numbers and hidden inputs in every run."""
+    (course / ".polygrade").mkdir(0o700, exist_ok=True)
+    (course / ".polygrade" / "secret").write_text("5ec2e7" * 5)
+
+
 def edit_file(path, old, new):
     text = path.read_text(encoding="utf-8")
     assert old in text

@@ -3,8 +3,7 @@
 import contextlib
 import os
 
-import nbformat
-from nbclient import NotebookClient
+from jupyter_client.manager import start_new_kernel
 
 from courses import Notebook, solved
 
@@ -36,22 +35,28 @@ def handout(course, level, is_solved=True):
 @contextlib.contextmanager
 def kernel(folder, prelude="", **variables):
     """Gives a function that runs some code, and returns the text of its output."""
-    notebook = nbformat.v4.new_notebook()
-    client = NotebookClient(notebook, timeout=120, allow_errors=True, kernel_name="python3")
+    manager, client = start_new_kernel(cwd=str(folder), env=os.environ | variables)
 
     def run(source):
-        notebook.cells.append(cell := nbformat.v4.new_code_cell(source))
-        client.execute_cell(cell, len(notebook.cells) - 1)
-        texts = (
-            out.get("text") or out.get("data", {}).get("text/plain") or f"ERROR {out.get('ename')}"
-            for out in cell.outputs
-            if out.output_type != "display_data" or "text/plain" in out.data
+        messages = []
+        client.execute_interactive(
+            source, allow_stdin=False, stop_on_error=False, timeout=120, output_hook=messages.append
         )
-        return "\n".join(texts)
+        return "\n".join(filter(None, map(_text_of, messages)))
 
-    with client.setup_kernel(cwd=str(folder), env=os.environ | variables):
+    try:
         run(f"{_WITHOUT_THE_GRADER}\n{prelude}")
         yield run
+    finally:
+        client.stop_channels()
+        manager.shutdown_kernel(now=True)
+
+
+def _text_of(message):
+    content = message["content"]
+    if message["msg_type"] == "error":
+        return f"ERROR {content['ename']}"
+    return content.get("text") or content.get("data", {}).get("text/plain")
 
 
 def code_of(notebook):

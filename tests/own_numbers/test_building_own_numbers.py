@@ -8,7 +8,18 @@ import zipfile
 import pytest
 from own import QUESTIONS, handout_of, shares, worked
 
-from courses import BIN, LEVEL, Notebook, cell, edit_file, grade, graded_cell, polygrade, run
+from courses import (
+    BIN,
+    LEVEL,
+    Notebook,
+    cell,
+    edit_file,
+    fix_secret,
+    grade,
+    graded_cell,
+    polygrade,
+    run,
+)
 from polygrade import TEMPLATE
 from polygrade.course.settings import Course
 
@@ -93,6 +104,7 @@ def fields(tmp_path_factory):
     """The manual's two questions, with no entry in `solutions`."""
     course = tmp_path_factory.mktemp("fields") / "course"
     run(BIN / "polygrade", "init", course, "--empty")
+    fix_secret(course)
     polygrade(course, "new", "fields")
     master = Notebook.read(course / "source" / "fields" / "fields.ipynb")
     master.insert_after(
