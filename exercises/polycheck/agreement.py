@@ -11,7 +11,7 @@ import numpy as np
 from .arrays import NUMBERS, as_array, as_sparse, entries_of, without_labels
 from .frames import items_of
 from .labels import label_key, order_of
-from .plots import plot_difference
+from .plot_agreement import plot_difference
 from .problems import OTHER_VALUE, Problem, other_kind, other_labels
 from .rules import Rules
 from .showing import show

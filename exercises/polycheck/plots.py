@@ -1,4 +1,4 @@
-"""Read a figure's data, and compare two plots by what they show."""
+"""Read what a figure shows, as data."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -9,8 +9,6 @@ from .values import Plot
 
 ONE_PLOT = "a single set of axes"
 _NO_STYLE = ("None", "none", "", " ", None)
-_SLACK = 0.02  # of a curve's extent: about the width of its line
-_FINE = 95  # steps across a curve, which are enough however sharply it bends
 
 
 def drawn_by(function: Callable[..., Any], arguments: Sequence[Any]) -> Plot:
@@ -68,6 +66,13 @@ def is_guide(curve: Any) -> bool:
 
 def solid_curves(plot: Plot) -> list[Any]:
     return [curve for curve in plot.curves if not is_guide(curve)]
+
+
+def same_points(expected: Any, got: Any) -> bool:
+    if np.array_equal(expected, got):
+        return True
+    wanted, found = (np.unique(rows.round(9), axis=0) for rows in (expected, got))
+    return wanted.shape == found.shape and np.allclose(wanted, found)
 
 
 def _guide(ends: Any) -> Any:
@@ -157,116 +162,3 @@ def _chained(segments: Sequence[Any]) -> list[Any]:
         else:
             chains.append([segment])
     return [np.concatenate(chain) for chain in chains]
-
-
-def plot_difference(expected: Plot, got: Plot) -> tuple[str, str] | None:
-    """The kind of the first difference and a sentence about it."""
-    if not len(got.points) and not got.curves:
-        return "empty plot", "Nothing was plotted."
-    if len(expected.points) and not same_points(expected.points, got.points):
-        return "points", "The plot does not show the data, and only the data, as separate points."
-    with np.errstate(all="ignore"):
-        if found := _curve_difference(expected, got):
-            return found
-    missing = [name for name in expected.trimmings if name not in got.trimmings]
-    if ONE_PLOT in missing:
-        return "trimmings", "This is drawn on several figures or axes. It belongs in one plot."
-    return ("trimmings", f"The plot lacks {' and '.join(missing)}.") if missing else None
-
-
-def same_points(expected: Any, got: Any) -> bool:
-    wanted, found = (np.unique(rows.round(9), axis=0) for rows in (expected, got))
-    return wanted.shape == found.shape and np.allclose(wanted, found)
-
-
-def _curve_difference(expected: Plot, got: Plot) -> tuple[str, str] | None:
-    wanted, unused, missed = solid_curves(expected), list(got.curves), []
-    for number, curve in enumerate(wanted, 1):
-        # The closest, because two expected curves may be within the slack of each other.
-        ranks = [(is_guide(other), _distance(curve, other), i) for i, other in enumerate(unused)]
-        if fits := [rank for rank in ranks if rank[1] <= 1]:
-            del unused[min(fits)[2]]
-        else:
-            missed.append((number, curve))
-    guides = [guide for guide in expected.curves if is_guide(guide)]
-    spare = [
-        curve
-        for curve in unused
-        if not is_guide(curve) and not any(_lies_along(guide[:2], curve) for guide in guides)
-    ]
-    for _, curve in missed:
-        for other in unused:
-            if fault := _grid_fault(curve, other):
-                which = "Your curve" if len(wanted) == 1 else "One of your curves"
-                return fault[0], f"{which} has the right values, but it {fault[1]}."
-    if len(spare) != len(missed):
-        count = len(wanted) - len(missed) + len(spare)
-        return "curves", f"The plot has {count} curves, not {len(wanted)}."
-    if missed:
-        return "curves", (
-            f"No curve in the plot follows expected curve {missed[0][0]}. Check its values, "
-            "its range of x, and that x is in order and fine enough."
-        )
-    return None
-
-
-def _ascending(curve: Any) -> Any:
-    curve = curve[:2] if is_guide(curve) else curve
-    return curve[::-1] if len(curve) and curve[0, 0] > curve[-1, 0] else curve
-
-
-def _is_in_order(curve: Any) -> bool:
-    return len(curve) > 1 and bool((np.diff(curve[:, 0]) >= 0).all())
-
-
-def _slack(curve: Any) -> Any:
-    return _SLACK * np.ptp(curve, axis=0) + 1e-9 * (1 + np.abs(curve).max(axis=0))
-
-
-def _gap(rows: Any, curve: Any, slack: float) -> float:
-    """How far the rows stray from the curve, in slacks, where the curve reaches."""
-    x, y = rows[(rows[:, 0] >= curve[0, 0]) & (rows[:, 0] <= curve[-1, 0])].T
-    return float(np.abs(np.interp(x, *curve.T) - y).max() / slack) if len(x) else np.inf
-
-
-def _has_range_of(expected: Any, got: Any, may_overshoot: bool) -> bool:
-    shortfall = (got[[0, -1], 0] - expected[[0, -1], 0]) * [1, -1]
-    return bool(((shortfall if may_overshoot else abs(shortfall)) <= _slack(expected)[0]).all())
-
-
-def _distance(expected: Any, got: Any) -> float:
-    """At most 1 where `got` is the expected curve, on whatever grid."""
-    is_ruled, expected, got = is_guide(got), _ascending(expected), _ascending(got)
-    if expected.shape == got.shape and np.allclose(expected, got, equal_nan=True):
-        return 0
-    if not (_is_in_order(expected) and _is_in_order(got)):
-        return np.inf
-    if not _has_range_of(expected, got, may_overshoot=is_ruled):
-        return np.inf
-    slack = _slack(expected)[1]
-    gap = _gap(expected, got, slack)
-    if np.diff(got[:, 0]).max() <= np.ptp(expected[:, 0]) / _FINE:
-        return min(gap, _gap(got, expected, slack))
-    return gap
-
-
-def _lies_along(ends: Any, curve: Any) -> bool:
-    (run, rise), (x, y) = ends[1] - ends[0], (curve - ends[0]).T
-    return bool((np.abs(run * y - rise * x) <= 1e-9 * (run**2 + rise**2)).all())
-
-
-def _grid_fault(expected: Any, got: Any) -> tuple[str, str] | None:
-    """What is wrong with the x of a curve whose every point is on the expected one."""
-    expected, got = _ascending(expected), _ascending(got)
-    if not _is_in_order(expected) or len(got) < 2:
-        return None
-    inside = (got[:, 0] >= expected[0, 0]) & (got[:, 0] <= expected[-1, 0])
-    if inside.sum() < 3 or not _gap(got, expected, _slack(expected)[1]) <= 1:
-        return None
-    if not _is_in_order(got):
-        return "order", "runs back and forth, because its x are not in order"
-    if not _has_range_of(expected, got, may_overshoot=False):
-        found, wanted = (f"{rows[0, 0]:.3g} to {rows[-1, 0]:.3g}" for rows in (got, expected))
-        return "range", f"runs from x = {found}, not from {wanted}"
-    # A finer grid follows a coarser one, so only the kind can tell two such mistakes apart.
-    return f"coarse: {len(got)}", f"joins only {len(got)} points, too few to follow its bends"

@@ -8,7 +8,8 @@ from matplotlib.collections import LineCollection
 from numpy.polynomial import Polynomial
 
 from marking import marks, suite_of, verdicts
-from polycheck.plots import drawn_by, plot_difference
+from polycheck.plot_agreement import plot_difference
+from polycheck.plots import drawn_by
 from polycheck.sketch import sketch
 
 plt.switch_backend("agg")

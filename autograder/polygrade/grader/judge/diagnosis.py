@@ -1,6 +1,7 @@
 """The verdict on a function that failed some checks: what went wrong, and what that is worth."""
 
 import contextlib
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -72,8 +73,9 @@ def sketches_of(trial: Trial) -> list[Sketch]:
         return []
     # Where many plots are right, the reference's is no target.
     plots = {"Expected": None if trial.rules.form_only else target, "Yours": trial.got.value}
-    return [
-        Sketch(title, drawing(title, plot, target))
-        for title, plot in plots.items()
-        if isinstance(plot, Plot)
-    ]
+    return [_sketch(title, plot, target) for title, plot in plots.items() if isinstance(plot, Plot)]
+
+
+@functools.lru_cache(maxsize=16)  # the class shares its expected plots
+def _sketch(title: str, plot: Plot, target: Plot) -> Sketch:
+    return Sketch(title, drawing(title, plot, target))
