@@ -1,5 +1,6 @@
 """Grade on every core of this machine, and carry on if a worker or the server is killed."""
 
+import gc
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -59,7 +60,9 @@ class LocalRunner:
         before_slow_ones: Callable[[int], None] | None = None,
     ) -> Iterator[tuple[Job, Graded]]:
         def start() -> Hurrier:
-            return Hurrier(start_worker(self._server, assignments))
+            work = start_worker(self._server, assignments)
+            gc.freeze()  # a collection would copy all that this fork shares with the writer
+            return Hurrier(work)
 
         waiting = {job.key: job for job in jobs}
         failures: Counter[tuple[str, str]] = Counter()
