@@ -41,8 +41,10 @@ def has_code(source: str) -> bool:
 
 def only_hands_in(source: str) -> bool:
     """Such a cell is not the student's work, even right beside an answer."""
+    if "hand_in" not in source:
+        return False
     code = (line for line in map(str.strip, source.splitlines()) if line[:1] not in "#")
-    return "hand_in" in source and bool(_ONLY_HAND_IN.fullmatch("\n".join(code)))
+    return bool(_ONLY_HAND_IN.fullmatch("\n".join(code)))
 
 
 def typed_so_far() -> list[str]:

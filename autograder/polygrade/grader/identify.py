@@ -9,7 +9,7 @@ from polygrade.model.assignment import Assignment, Fingerprint, MasterNotebook, 
 from polygrade.model.code import defined_names
 from polygrade.model.notebook import Cell
 
-_FUNCTION = re.compile(r"^(?:def|class) +(\w+)", re.MULTILINE)
+_FUNCTION = re.compile(r"\n(?:def|class) +(\w+)")  # far quicker to search for than `^`
 _SHORTEST_TEXT, _SHORTEST_ID = 40, 8
 _SOLID = 0.2  # of a master's traits: too many to share by chance
 _CLEARLY = 1.5
@@ -19,7 +19,7 @@ def _traits(cells: Iterable[Cell]) -> frozenset[Trait]:
     traits = set()
     for cell in cells:
         text = cell.source[:200].strip()
-        traits |= {("function", name) for name in _FUNCTION.findall(cell.source[:20_000])}
+        traits |= {("function", name) for name in _FUNCTION.findall(f"\n{cell.source[:20_000]}")}
         if cell.grade_id:
             traits.add(("grade id", cell.grade_id))
         if len(cell.id) >= _SHORTEST_ID:
