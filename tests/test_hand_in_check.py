@@ -54,6 +54,11 @@ EDITS = {
     "corrected below": lambda n: n.answer("poly_mse", SLIPS["root"]["poly_mse"]).insert_after(
         "poly_mse", MSE
     ),
+    "corrected below by a lambda": lambda n: n.answer(
+        "poly_mse", SLIPS["root"]["poly_mse"]
+    ).insert_after(
+        "poly_mse", f"{MSE.replace('def poly_mse', 'def mse')}\npoly_mse = lambda c, p: mse(c, p)"
+    ),
     "spoilt below": lambda n: n.insert_after("poly_mse", "poly_mse = None"),
     "a value only given below": lambda n: n.answer("mse_by_hand", "").insert_after(
         "mse_by_hand", "mse_by_hand = 3.5"

@@ -14,7 +14,8 @@ from urllib.parse import unquote
 from .dealing import ids_typed_in, stamps_in
 from .public import frozen_level
 
-_DEFINED = re.compile(r"^(?:(?:def|class) +(\w+)|(\w+) *(?::[^=\n]+)?=[^=])", re.MULTILINE)
+_FUNCTION = re.compile(r"^(?:(?:(?:async +)?def|class) +(\w+)|(\w+) *= *lambda\b)", re.MULTILINE)
+_ASSIGNED = re.compile(r"^(\w+) *(?::[^=\n]+)?=[^=]", re.MULTILINE)
 _FENCE = re.compile(r"^ *```\w* *$\n?", re.MULTILINE)
 _IMPORTED = re.compile(r"^ *(?:import|from) +(\w+)", re.MULTILINE)
 _HAND_IN = re.compile(r"^[^#\n]*\bhand_in\b", re.MULTILINE)
@@ -27,11 +28,11 @@ def fingerprint(source: str) -> str:
 
 
 def defined_in(source: str) -> set[str]:
-    return {function or value for function, value in _DEFINED.findall(source)}
+    return functions_in(source).union(_ASSIGNED.findall(source))
 
 
 def functions_in(source: str) -> set[str]:
-    return {function for function, _ in _DEFINED.findall(source) if function}
+    return {defined or assigned for defined, assigned in _FUNCTION.findall(source)}
 
 
 def has_code(source: str) -> bool:

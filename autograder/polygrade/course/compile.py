@@ -33,6 +33,7 @@ class _Prepared(msgspec.Struct):
     inputs: str  # a digest
     notebooks: list[MasterNotebook]
     checks: HiddenChecks | None
+    used_data: list[str]
 
 
 @dataclass(frozen=True)
@@ -78,12 +79,7 @@ def compile_assignment(course: Course, name: str, around: Surroundings | None = 
     checks, hidden = None, {}
     if prepared.checks:
         cells = [cell for notebook in notebooks for cell in notebook.cells]
-        code = (
-            s for c in cells if c.released.type == "code" for s in (c.graded_source, c.right_answer)
-        )
-        modules = (p.read_text("utf-8", "replace") for p in given.values() if p.suffix == ".py")
-        used = used_data(data, [*code, *modules], (cell.released.source for cell in cells))
-        given = {place: path for place, path in data.items() if place in used} | given
+        given = {place: data[place] for place in prepared.used_data} | given
         hidden = {f"exercises/{place}": path for place, path in data.items()}
         hidden |= files.course_files(course.solutions, "solutions/")
         hidden |= files.course_files(course.checks, "autograder/checks/")
@@ -127,6 +123,20 @@ def _prepared(
             return prepared
     from polygrade.course.masters import prepare  # imports nbgrader, which is slow
 
-    prepared = _Prepared(digest, *prepare(course, name, data | given))
+    notebooks, checks = prepare(course, name, data | given)
+    used = _used_data(notebooks, given, data) if checks else []
+    prepared = _Prepared(digest, notebooks, checks, used)
     files.write_atomically(kept, msgspec.json.encode(prepared))
     return prepared
+
+
+def _used_data(
+    notebooks: list[MasterNotebook], given: dict[str, Path], data: dict[str, Path]
+) -> list[str]:
+    cells = [cell for notebook in notebooks for cell in notebook.cells]
+    code = (
+        s for c in cells if c.released.type == "code" for s in (c.graded_source, c.right_answer)
+    )
+    modules = (p.read_text("utf-8", "replace") for p in given.values() if p.suffix == ".py")
+    used = used_data(data, [*code, *modules], (cell.released.source for cell in cells))
+    return [place for place in data if place in used]

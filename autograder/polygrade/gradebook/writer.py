@@ -171,5 +171,5 @@ def _why_moved(old: Mark | None, new: Mark, before: Submission, attempt: Attempt
         if was.get(label) != passed
     ]
     if not flipped:
-        return f"the course or the grader changed: {new.verdict.message}"
+        return f"the course or the grader changed, and its feedback now says: {new.verdict.message}"
     return f"the checks changed: {'; '.join(flipped)}"

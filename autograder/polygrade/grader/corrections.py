@@ -2,9 +2,9 @@
 
 import ast
 import functools
-import re
 from dataclasses import dataclass
 
+from polycheck.saved import functions_in
 from polygrade.grader.repair import Placed
 from polygrade.model.code import (
     bound_in_cell,
@@ -15,7 +15,7 @@ from polygrade.model.code import (
     used_names,
 )
 
-_FUNCTION = re.compile(r"^(?:(?:(?:async +)?def|class) +(\w+)|(\w+) *= *lambda\b)", re.MULTILINE)
+_function_names = functools.lru_cache(maxsize=64)(functions_in)
 
 
 @dataclass(frozen=True)
@@ -78,11 +78,6 @@ def _own_code_below(position: int, placed: list[Placed]) -> dict[int, set[str]]:
 @functools.lru_cache(maxsize=1024)
 def _bound_by_master(source: str) -> set[str]:
     return bound_in_cell(source)
-
-
-@functools.lru_cache(maxsize=64)
-def _function_names(source: str) -> set[str]:
-    return {defined or assigned for defined, assigned in _FUNCTION.findall(source)}
 
 
 def _is_function(statement: ast.stmt) -> bool:
