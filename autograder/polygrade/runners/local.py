@@ -1,6 +1,7 @@
 """Grade on every core of this machine, and carry on if a worker or the server is killed."""
 
 import gc
+import importlib
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -25,7 +26,7 @@ def start_worker(
 ) -> Callable[[Job, float], Graded]:
     """A bug of ours on one submission leaves that one for a person, and the rest go on."""
     os.environ["MPLBACKEND"] = "agg"
-    from polygrade.grader.grade import Bench, grade  # loads while the server warms up
+    from polygrade.grader.grade import Bench, grade
 
     bench = Bench(server)
 
@@ -68,6 +69,7 @@ class LocalRunner:
         failures: Counter[tuple[str, str]] = Counter()
         barren_rounds = 0
         while waiting:
+            importlib.import_module("polygrade.grader.grade")  # once, while the server warms up
             jobs = [*waiting.values()]
             self._workers = Workers(self._count, turns_of(jobs), start)
             # In a small class there is nobody to keep waiting.
