@@ -1,6 +1,7 @@
 """Cells behave in the confined shell as they do in a real ipykernel."""
 
 import contextlib
+import itertools
 import re
 
 import nbformat
@@ -78,9 +79,18 @@ CELLS = [
 ]
 
 
+def with_streams_joined(outputs):
+    """A kernel flushes on a timer, so it may send one printed line in two pieces."""
+    for stream, run in itertools.groupby(outputs, lambda output: output.get("name")):
+        if stream:
+            yield {"output_type": "stream", "name": stream, "text": "".join(o["text"] for o in run)}
+        else:
+            yield from run
+
+
 def essence(outputs):
     seen = []
-    for output in outputs:
+    for output in with_streams_joined(outputs):
         kind = output["output_type"]
         if kind == "error" or output.get("text", "").startswith("UsageError"):
             seen.append(output.get("ename", "UsageError"))
