@@ -12,7 +12,7 @@ from polygrade.model.errors import GraderFault, PolygradeError
 from polygrade.model.limits import RunLimits
 from polygrade.model.marks import Graded
 from polygrade.runners.jobs import Job
-from polygrade.runners.turns import Hurrier, PutOff, Turn, slow_ones_last, turns_of
+from polygrade.runners.turns import Hurrier, PutOff, Turn, mixed, slow_ones_last, turns_of
 from polygrade.sandbox.launch import Server, server_settings
 from polygrade.sandbox.settings import Sandbox
 from polygrade.system.workers import WorkerLost, Workers, cores
@@ -65,15 +65,15 @@ class LocalRunner:
             gc.freeze()  # a collection would copy all that this fork shares with the writer
             return Hurrier(work)
 
-        waiting = {job.key: job for job in jobs}
+        # In a small class there is nobody to keep waiting.
+        tell = before_slow_ones if len(jobs) > _FEW_EACH * self._count else None
+        waiting = {job.key: job for job in (mixed(jobs) if tell else jobs)}
         failures: Counter[tuple[str, str]] = Counter()
         barren_rounds = 0
         while waiting:
             importlib.import_module("polygrade.grader.grade")  # once, while the server warms up
             jobs = [*waiting.values()]
             self._workers = Workers(self._count, turns_of(jobs), start)
-            # In a small class there is nobody to keep waiting.
-            tell = before_slow_ones if len(waiting) > _FEW_EACH * self._count else None
             with self._workers:
                 for job, reply in slow_ones_last(self._workers, jobs, tell):
                     if isinstance(reply, Graded):

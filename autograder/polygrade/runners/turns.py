@@ -8,9 +8,11 @@ from functools import partial
 from polygrade.model.errors import SetAside
 from polygrade.model.marks import Graded
 from polygrade.runners.jobs import Job
+from polygrade.system import files
 from polygrade.system.workers import Workers
 
 _FIRST_PATIENCE, _GROWTH = 0.08, 4  # in seconds for one cell or exercise
+_STREAK = 4  # slow ones in a row, which a class with a few loops hardly ever has
 
 
 @dataclass(frozen=True)
@@ -39,12 +41,17 @@ class Hurrier:
             graded = self._work(turn.job, patience)
         except SetAside:
             self._put_off += 1
-            if self._put_off >= 2 + self._finished / 3:
+            if self._put_off >= _STREAK + self._finished / 3:
                 self._patience *= _GROWTH
                 self._finished = self._put_off = 0
             return PutOff(patience, self._patience)
         self._finished += 1
         return graded
+
+
+def mixed(jobs: list[Job]) -> list[Job]:
+    """Loops that are neighbours in the class list must not pass for a slow assignment."""
+    return sorted(jobs, key=lambda job: (job.assignment, files.digest({}, job.student)))
 
 
 def turns_of(jobs: list[Job]) -> list[Turn]:
