@@ -4,10 +4,12 @@ import contextlib
 import math
 import os
 import secrets
+import selectors
 import signal
 import socket
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +21,7 @@ from polygrade.sandbox.meter import TICK, Meter, out_of_memory, out_of_time
 
 Lend = Callable[[str, Any], Any]
 _GRACE_SECONDS = 1.0
+_LEAST_WAIT = 0.001
 
 
 def new_ticket() -> int:
@@ -39,7 +42,6 @@ class Kernel:
             self.end()
             raise GraderFault(f"a notebook could not be confined: {greeting.decode()}")
         self._lane_pid, self._pid = int.from_bytes(greeting[-8:-4]), int.from_bytes(greeting[-4:])
-        self._channel.settimeout(TICK)
 
     def ask(
         self,
@@ -80,6 +82,9 @@ class Kernel:
                 unsent = memoryview(wire.frame(wire.Loan(lend(reply.name, reply.arguments))))
             elif reply:
                 raise ValueError("an unexpected message")
+            # A tick must be able to fall in a silence, or sleep between two loans would be free.
+            self._channel.settimeout(max(next_tick - time.monotonic(), _LEAST_WAIT))
+            has_talked = False
             with contextlib.suppress(TimeoutError):
                 if unsent:
                     unsent = unsent[self._channel.send(unsent) :]
@@ -87,8 +92,10 @@ class Kernel:
                     self._received += data
                 else:
                     raise ChildProcessError
+                has_talked = True
             if time.monotonic() >= next_tick:
-                meter.tick(self._lane_pid, self._pid, self._folder)
+                awaits_us = partial(self._awaits_us, has_talked)
+                meter.tick(self._lane_pid, self._pid, self._folder, awaits_us)
                 next_tick = time.monotonic() + TICK
                 if meter.seconds > patience:
                     raise SetAside
@@ -98,6 +105,12 @@ class Kernel:
                 if overtime > 0 and not interrupted:
                     interrupted = True
                     self._signal(signal.SIGINT)
+
+    def _awaits_us(self, has_talked: bool) -> bool:
+        """Whether a sleeping child is in the middle of an exchange with the grader."""
+        with selectors.DefaultSelector() as selector:
+            selector.register(self._channel, selectors.EVENT_READ)
+            return has_talked or bool(selector.select(0))
 
     def crashed(self, garbled: bool) -> Stopped:
         status = self.end()

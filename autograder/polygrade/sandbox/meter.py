@@ -4,6 +4,7 @@ import contextlib
 import errno
 import os
 import signal
+from collections.abc import Callable
 from pathlib import Path
 
 import psutil
@@ -21,8 +22,8 @@ _BUSY = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
 class Meter:
     """The budget of one cell, or of one exercise's checks.
 
-    Time is what the code computes plus what it sleeps. Waiting for a core is free, so a mark does
-    not depend on the machine's load.
+    Time is what the code computes plus what it sleeps. Waiting for a core or for the grader is
+    free, so a mark does not depend on the machine's load.
     """
 
     def __init__(self, run: limits.RunLimits) -> None:
@@ -32,7 +33,7 @@ class Meter:
         self._culled = False
         self._full_ticks = 0
 
-    def tick(self, lane: int, pid: int, folder: Path) -> None:
+    def tick(self, lane: int, pid: int, folder: Path, awaits_us: Callable[[], bool]) -> None:
         """Charge for the last tick. Raises Stopped if the child must be killed."""
         try:
             main = psutil.Process(pid)
@@ -48,18 +49,20 @@ class Meter:
             self._full_ticks = self._full_ticks + 1 if _is_full(main) else 0
             if self._full_ticks > _FULL_TICKS:
                 raise out_of_memory(self._run)
-            self.seconds += self._charge(main, others)
+            self.seconds += self._charge(main, others, awaits_us)
         except psutil.NoSuchProcess:
             raise ChildProcessError from None
         if _is_too_full(folder, self._run.folder_bytes):
             raise Stopped(Outcome.CRASHED, "It wrote too many or too large files, and was stopped.")
 
-    def _charge(self, main: psutil.Process, others: list[psutil.Process]) -> float:
+    def _charge(
+        self, main: psutil.Process, others: list[psutil.Process], awaits_us: Callable[[], bool]
+    ) -> float:
         spent = {process.pid: self._spent(process) for process in (main, *others)}
         if main.status() in _BUSY:
             return spent[main.pid]
         threads = [thread.id for thread in main.threads()] if main.num_threads() > 1 else []
-        if any(map(_is_busy, [*threads, *(process.pid for process in others)])):
+        if any(map(_is_busy, [*threads, *(process.pid for process in others)])) or awaits_us():
             return max(sum(spent.values()), TICK / 20)
         return TICK
 
