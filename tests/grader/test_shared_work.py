@@ -9,9 +9,11 @@ from courses import PLAIN, answer_cell, cell, configure, graded_cell, plain_cour
 from polygrade.course.compile import compile_assignment
 from polygrade.course.settings import Course
 from polygrade.grader.grade import Bench, grade
+from polygrade.model.errors import GraderFault
 from polygrade.model.libraries import worth_loading
+from polygrade.sandbox.lane import Lane
 from polygrade.sandbox.launch import Server, server_settings
-from polygrade.sandbox.settings import Sandbox
+from polygrade.sandbox.settings import HeadStart, Sandbox
 from polygrade.system import files
 from systems import has_namespaces
 
@@ -78,6 +80,10 @@ SHARED = {
         "assert str(decimal.Decimal(1) / 3) == '0.333'",
     ),
     "a figure": ("import matplotlib.pyplot as plt; plt.plot([1]); plt.title('é');", "assert f()"),
+    "a watchdog that is slow to end, as on a busy machine": (
+        "import faulthandler; faulthandler.cancel_dump_traceback_later = lambda: None",
+        "assert f()",
+    ),
     "what a student changes": (
         "data = [1, 2]",
         "assert data == [1, 2] and open('data.txt').read() == '1 2 3'\n"
@@ -148,6 +154,14 @@ def test_a_crash_after_a_shared_opening_costs_only_its_cell(bench, tmp_path):
     students = Class(bench, tmp_path, opening("n = 1", test="assert f() == n"))
     students.grade()
     assert students.grade(lambda n: n.insert_after("given1", "import os; os._exit(1)"))[0] == [2]
+
+
+def test_an_opening_that_hangs_while_it_is_shared_is_given_up(plain):
+    configure(plain, "c.Execute.timeout = 0.1")
+    assignment = compile_assignment(Course.load(plain), PLAIN)
+    settings = server_settings(assignment.surroundings, assignment.limits, Sandbox.LANDLOCK)
+    with Server(settings) as server, pytest.raises(GraderFault):
+        Lane(server, HeadStart(("while True: pass",), ()))
 
 
 def test_changed_shared_data_is_read_again(tmp_path):

@@ -69,17 +69,18 @@ class Nursery:
         shell.outputs.capture_descriptors(namespaces.TEMPORARY[0])
         self._settle_in(workspace, namespaces.TEMPORARY[0])
         shell.lookout = Lookout(workspace, confinement, shell.user_ns)
+        # Both footprints count this watchdog's thread, which may linger once it is cancelled.
+        faulthandler.dump_traceback_later(_PATIENCE * seconds * len(cells), exit=True, file=2)
         before = footprint(workspace, confinement.readable)
         shell.open_loop()
         for source in cells:
-            faulthandler.dump_traceback_later(_PATIENCE * seconds, exit=True, file=2)
             self._ran.append(RanAlready(source, shell.run(RunCell(0, source, CellRole.GIVEN))))
-            faulthandler.cancel_dump_traceback_later()
         is_idle = not asyncio.all_tasks(shell.loop)
         shell.loop.close()
         self._chance = random.getstate()
-        is_clean = all(each.ran.is_clean for each in self._ran)
-        return is_idle and is_clean and footprint(workspace, confinement.readable) == before
+        is_unchanged = footprint(workspace, confinement.readable) == before
+        faulthandler.cancel_dump_traceback_later()
+        return is_idle and is_unchanged and all(each.ran.is_clean for each in self._ran)
 
     def run(self, channel: socket.socket, to_broker: socket.socket, workspace: Workspace) -> None:
         shell = self._shell
