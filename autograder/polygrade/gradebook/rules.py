@@ -53,6 +53,10 @@ class Window:
         has_time = self.is_extended and not self.is_late(at)
         return bool(self.rules.released) and not has_time
 
+    def is_spent(self, used: int) -> bool:
+        """Whether that many hand-ins leave no attempt."""
+        return bool(self.rules.attempts and used >= self.rules.attempts)
+
     def why_shut(self, at: datetime) -> str:
         if self.is_released(at):
             return "Its marks have been released, so it takes no more work."

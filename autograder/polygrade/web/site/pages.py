@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 import aiohttp_session
 from aiohttp import web
+from markupsafe import Markup
 from yarl import URL
 
 from polygrade.course.handout import zipped
@@ -23,6 +24,7 @@ from polygrade.web.site.state import SITE
 _TEMPLATES = templates("polygrade.web.site", "polygrade.reports")
 _TEMPLATES.filters.update(FILTERS, step=lambda text: quote(str(text), safe=""))
 _NO_SCRIPT = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; frame-ancestors 'none'"
+_CSRF_FIELD = Markup('<input type="hidden" name="csrf" value="{}">')
 _NOTICE_CHARACTERS = 400  # it travels in the cookie
 
 
@@ -35,11 +37,13 @@ async def page(
     request: web.Request, template: str, status: int = 200, **values: object
 ) -> web.Response:
     session = await aiohttp_session.get_session(request)
+    csrf = request.get(CSRF, "")
     text = _TEMPLATES.get_template(template).render(
         root=root(request),
         course=request.app[SITE].title,
         me=request.get(ACCOUNT),
-        csrf=request.get(CSRF, ""),
+        csrf=csrf,
+        csrf_field=_CSRF_FIELD.format(csrf),
         notice=session.pop("notice", ""),
         **values,
     )

@@ -33,8 +33,8 @@ class Try:
 def shown_to(window: Window, used: int) -> Shows:
     """A mark gives nothing away to a student who can hand in no more."""
     rules = window.rules
-    is_spent = rules.shows is Shows.AT_ONCE and rules.attempts and used >= rules.attempts
-    return Shows.EVERYTHING if is_spent or window.is_released(now()) else rules.shows
+    is_over = rules.shows is Shows.AT_ONCE and window.is_spent(used)
+    return Shows.EVERYTHING if is_over or window.is_released(now()) else rules.shows
 
 
 async def tries(

@@ -38,10 +38,10 @@ async function showUses(seen, site) {
 }
 
 // `seen` is null for a new one.
-export function editEntry(seen, most, site, firstText = "") {
+export function editEntry(seen, most, site) {
   const complain = (error) => Object.assign(trouble, { hidden: false, textContent: error.message });
   document.getElementById("editor-title").textContent = seen ? "Change this item" : "New item or comment";
-  text.value = seen?.text ?? firstText;
+  text.value = seen?.text ?? "";
   effect.value = seen?.effect ?? "gives";
   worth.value = seen ? points(seen.points ?? most) : "";
   trouble.hidden = retire.hidden = remove.hidden = true;
