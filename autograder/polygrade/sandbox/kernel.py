@@ -41,7 +41,8 @@ class Kernel:
         if not (greeting := self._channel.recv(1000)).startswith(wire.READY):
             self.end()
             raise GraderFault(f"a notebook could not be confined: {greeting.decode()}")
-        self._lane_pid, self._pid = int.from_bytes(greeting[-8:-4]), int.from_bytes(greeting[-4:])
+        lane_pid, self._pid = int.from_bytes(greeting[-8:-4]), int.from_bytes(greeting[-4:])
+        self._members = partial(lane.family.members, lane_pid)
 
     def ask(
         self,
@@ -95,7 +96,7 @@ class Kernel:
                 has_talked = True
             if time.monotonic() >= next_tick:
                 awaits_us = partial(self._awaits_us, has_talked)
-                meter.tick(self._lane_pid, self._pid, self._folder, awaits_us)
+                meter.tick(self._members, self._pid, self._folder, awaits_us)
                 next_tick = time.monotonic() + TICK
                 if meter.seconds > patience:
                     raise SetAside

@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 
 from polygrade.sandbox import wire
+from polygrade.sandbox.family import Family
 from polygrade.sandbox.launch import Server, remove_folder
 from polygrade.sandbox.settings import HeadStart
 from polygrade.sandbox.workspace import RUNNING, Workspace
@@ -25,6 +26,7 @@ class Lane:
         self.limits = server.settings.limits
         self.folder = server.new_folder(server.scratch)
         self.killed_from_outside = False
+        self.family = Family()
         if head_start:
             (self.folder / wire.HEAD_START_FILE).write_bytes(msgspec.msgpack.encode(head_start))
         workspace = self.lay_out(inputs or {})

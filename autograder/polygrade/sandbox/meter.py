@@ -14,6 +14,7 @@ from polygrade.model.marks import Outcome, Stopped
 from polygrade.sandbox.workspace import ALL_TEMPORARY
 from polygrade.system import files
 
+Members = Callable[[], list[psutil.Process]]
 TICK = 0.1
 _FULL_TICKS, _LAST_BYTES = 3, 2 * limits.MB
 _BUSY = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
@@ -33,18 +34,18 @@ class Meter:
         self._culled = False
         self._full_ticks = 0
 
-    def tick(self, lane: int, pid: int, folder: Path, awaits_us: Callable[[], bool]) -> None:
+    def tick(self, members: Members, pid: int, folder: Path, awaits_us: Callable[[], bool]) -> None:
         """Charge for the last tick. Raises Stopped if the child must be killed."""
         try:
             main = psutil.Process(pid)
-            family = psutil.Process(lane).children(recursive=True)
+            family = members()
             if main.status() == psutil.STATUS_ZOMBIE:
                 raise ChildProcessError  # it is gone, but something it started holds the channel
             others = [p for p in family if p.pid != pid and _is_alive(p)]
             if len(family) > limits.UNREAPED_PROCESSES:
                 raise _too_many()
             if excess := self._excess(main, others):
-                self._cull(pid, lane, excess)
+                self._cull(pid, members, excess)
             # With no memory left at all, Python can loop for ever while it raises MemoryError.
             self._full_ticks = self._full_ticks + 1 if _is_full(main) else 0
             if self._full_ticks > _FULL_TICKS:
@@ -86,13 +87,13 @@ class Meter:
             return out_of_memory(self._run)
         return _too_many() if threads > limits.THREADS else None
 
-    def _cull(self, pid: int, lane: int, excess: Stopped) -> None:
+    def _cull(self, pid: int, members: Members, excess: Stopped) -> None:
         """An earlier cell may have left these behind, so the first time only they are killed."""
         if self._culled:
             raise excess
         self._culled = True
         os.killpg(pid, signal.SIGSTOP)
-        for process in psutil.Process(lane).children(recursive=True):
+        for process in members():
             if process.pid != pid:
                 with contextlib.suppress(psutil.Error):
                     process.kill()
