@@ -10,6 +10,7 @@ from courses import (
     PLAIN,
     Notebook,
     cell,
+    configure,
     graded_cell,
     plain_course,
     solved,
@@ -63,6 +64,7 @@ def small(tmp_path_factory):
             graded_cell(f"t{number}", f"### BEGIN HIDDEN TESTS\n{test}\n### END HIDDEN TESTS")
         )
     course = plain_course(tmp_path_factory.mktemp("small"), cells)
+    configure(course, "c.Execute.timeout = 30")  # %run of a notebook imports nbformat, slowly
     assignment = compile_assignment(Course.load(course), PLAIN)
     settings = server_settings(assignment.surroundings, assignment.limits, Sandbox.LANDLOCK)
 
