@@ -22,8 +22,8 @@ def batches(new_course, tmp_path_factory):
             course = new_course(folder / "course", only=LEVEL if is_endless else "")
         else:
             course = plain_course(folder / "course")
-        if is_endless:
-            configure(course, f"c.Execute.timeout = {ENDLESS_SECONDS}")
+        # On a slow machine, filling the memory takes as long as the tests' usual limit.
+        configure(course, f"c.Execute.timeout = {ENDLESS_SECONDS if is_endless else 8}")
         chosen = {name: e for name, e in EXAMPLES.items() if e.is_endless == is_endless}
         # More workers than cores: the marks must not depend on the load.
         options = "--workers", 6
